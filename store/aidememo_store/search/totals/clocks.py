@@ -2,87 +2,108 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from decimal import Decimal
 
 from aidememo_store.search.totals import phrases, purposes
 from aidememo_store.search.totals.phrases import ZERO, ParsedValue
+from aidememo_store.search.totals.spans import CLOCK, DAY, Span, seconds_of, span_of
 from aidememo_store.search.totals.values import SECONDS
 
-SIGN_OF_A_CLOCK = re.compile(r":[0-5][0-9]")
+SIGN_OF_A_CLOCK = re.compile(r"[0-9](?::[0-5][0-9]| ?[apAP]\.?[mM]\b)")
 
-_CLOCK = r"([0-9]{1,2}:[0-5][0-9](?::[0-5][0-9])?)(?: ?([ap]m)\b)?"
-_CLOCKS = re.compile(
-    rf"(?<![\w:.+]){_CLOCK}(?:(?: ?UTC|Z)?( ?(?:->|[-–—→]) ?| (?:to|until|till|and) ){_CLOCK})?"
-    r"(?:Z\b)?(?!\w|[:.][0-9])",
-    re.IGNORECASE | re.ASCII,
-)
 _LASTED = frozenset(("lasted", "took", "takes", "spent", "duration", "elapsed", "runtime"))
-_HAPPENED = _LASTED | {"down", "outage", "downtime", "offline", "unavailable", "ran", "worked"}
-_SCHEDULE = frozenset(
-    """moved move changed rescheduled shifted postponed window hours open daily nightly weekly every
-    weekdays schedule runs""".split()  # noqa: SIM905
+_HAPPENED = _LASTED | phrases.word_set(
+    """down outage downtime offline unavailable unavailability inaccessible unreachable unresponsive
+    unusable degraded degradation disrupted disruption impaired impacted affected broken stalled
+    blocked stuck slow delayed elevated failed failing failures errors timeouts issues problems
+    experienced suffered unable incident ran worked"""
 )
-_HOUR, _DAY = 3600, 86_400
-_NEARBY = 24
+_SCHEDULE = phrases.word_set(
+    """moved move changed rescheduled shifted postponed window hours open daily nightly weekly every
+    weekdays schedule runs"""
+)
+_BEGAN = phrases.word_set("began begun started starting beginning")
+_A_MOMENT = _BEGAN | phrases.word_set("sometime somewhere point first initial crashed died")
+_NEARBY = 32
+_ROUNDING = Decimal("0.15")
 
 
 def with_clocks(text: str, lengths: list[ParsedValue]) -> list[ParsedValue]:
     """The lengths and the clock readings, in order. A span that is also spelled out counts once."""
-    stated = {length.value for length in lengths if not length.doubt}
+    stated = {length.value for length in lengths if length.doubt in ("", phrases.FRAME)}
     starts = [length.start for length in lengths]
-    clocks = []
-    for match in _CLOCKS.finditer(text):
-        before = phrases.words_before(text, match.start())
-        clock = _span(match, before) if match[3] else _stopwatch(match, before)
-        if clock is None or clock.value in stated:
-            continue
+    clocks: list[ParsedValue] = []
+    for clock in _readings(text):
         place = bisect_left(starts, clock.start)
-        for length in lengths[max(place - 1, 0) : place + 1]:
-            gap = max(length.start - clock.end, clock.start - length.end)
-            if gap < 0:
-                break
-            if gap < _NEARBY and not length.doubt:
-                clock.doubt = clock.doubt or "may restate the length next to it"
-        else:
-            doubt = clock.doubt or phrases.qualifier(text, clock.end, before)
-            clock.doubt = doubt or purposes.of_time(before)
-            clocks.append(clock)
+        near = lengths[max(place - 1, 0) : place + 1]
+        overlaps = any(_gap(clock, other) < 0 for other in (*near, *clocks[-1:]))
+        if overlaps or clock.value in stated:
+            continue
+        if any(_restates(text, clock, length) for length in near if not length.doubt):
+            clock.doubt = clock.doubt or "may restate the length next to it"
+        before = phrases.words_before(text, clock.start)
+        doubt = clock.doubt or phrases.qualifier(text, clock.end, before)
+        clock.doubt = doubt or purposes.of_time(before)
+        clocks.append(clock)
     return sorted(lengths + clocks, key=lambda reading: reading.start)
 
 
-def _seconds(clock: str, half: str | None = None) -> int:
-    hours, minutes, seconds = map(int, f"{clock}:0".split(":")[:3])
-    if half:
-        hours = hours % 12 + (12 if half.lower() == "pm" else 0)
-    return hours * _HOUR + minutes * 60 + seconds
+def _gap(one: ParsedValue, other: ParsedValue) -> int:
+    return max(one.start - other.end, other.start - one.end)
 
 
-def _stopwatch(match: re.Match[str], before: list[str]) -> ParsedValue | None:
+def _restates(text: str, clock: ParsedValue, length: ParsedValue) -> bool:
+    if abs(clock.value - length.value) <= clock.value * _ROUNDING:
+        return True
+    return _gap(clock, length) < _NEARBY and phrases.in_one_sentence(text, clock, length)
+
+
+def _readings(text: str) -> Iterator[ParsedValue]:
+    clocks = CLOCK.finditer(text)
+    first = next(clocks, None)
+    while first:
+        last, lead = next(clocks, None), phrases.sentence_before(text, first.start())
+        span = last and span_of(first, last, lead)
+        if span and (reading := _judged(text, span, lead)):
+            yield reading
+            last = next(clocks, None)
+        elif reading := _stopwatch(first, phrases.words_before(text, first.start())):
+            yield reading
+        first = last
+
+
+def _stopwatch(clock: re.Match[str], before: list[str]) -> ParsedValue | None:
     """Read a lone clock reading as a length, if something is said to have lasted that long."""
     last = before[-1].rstrip(":=")
-    if match[2] or not (last in _LASTED or (last == "for" and before[-2] in _HAPPENED)):
+    has_lasted = last in _LASTED or (last == "for" and before[-2] in _HAPPENED)
+    if clock["half"] or clock["zone"] or not has_lasted:
         return None
-    if match[1].count(":") == 1:
-        return ParsedValue(
-            *match.span(), ZERO, SECONDS, "hours and minutes, or minutes and seconds"
-        )
-    return ParsedValue(*match.span(), Decimal(_seconds(match[1])), SECONDS)
+    if clock["time"].count(":") < 2:
+        doubt = "hours and minutes, or minutes and seconds"
+        return ParsedValue(*clock.span(), ZERO, SECONDS, doubt)
+    return ParsedValue(*clock.span(), Decimal(seconds_of(clock["time"])), SECONDS)
 
 
-def _span(match: re.Match[str], before: list[str]) -> ParsedValue | None:
-    first, first_half, joint, second, second_half = match.groups()
-    start, end = _seconds(first, first_half or second_half), _seconds(second, second_half)
-    is_offset = first.count(":") > second.count(":") and joint == "-"
-    is_list = joint.lower() == " and " and before[-1] != "between"
-    if is_offset or is_list or max(start, end) > _DAY:
+def _judged(text: str, span: Span, lead: str) -> ParsedValue | None:
+    """Judge a span by its sentence. None if it is only two times."""
+    before = phrases.words_before(text, span.start)
+    last, near = before[-1].lstrip("("), {word.strip(":,(") for word in before}
+    if (span.joint == "and" and last != "between") or (
+        span.joint == "ended" and _BEGAN.isdisjoint(phrases.words_of(lead))
+    ):
         return None
-    words = {word.strip(":,(") for word in before}
-    overnight = start >= 18 * _HOUR and end < 12 * _HOUR and not _HAPPENED.isdisjoint(words)
-    doubt = ""
-    if not _SCHEDULE.isdisjoint(words):
+    sentence = phrases.words_of(f"{lead} {phrases.sentence_after(text, span.end)}")
+    went_on = not _HAPPENED.isdisjoint(sentence)
+    seconds = span.seconds + (DAY if span.may_be_overnight and went_on else 0)
+    is_a_moment = (last == "between" and not (went_on and _A_MOMENT.isdisjoint(near))) or (
+        last in ("at", "took", "takes") and span.joint not in ("ended", "until")
+    )
+    doubt = span.doubt
+    if not _SCHEDULE.isdisjoint(near):
         doubt = "a schedule, not time spent"
-    elif before[-1] in ("between", "at", "took", "takes") and before[-2] not in _HAPPENED:
+    elif is_a_moment:
         doubt = "a span, or the bounds of a moment"
-    elif end <= start and not overnight:
-        doubt = "the end is not after the start"
-    return ParsedValue(*match.span(), Decimal((end - start) % _DAY), SECONDS, doubt)
+    elif seconds <= 0:
+        doubt = doubt or "the end is not after the start"
+    return ParsedValue(span.start, span.end, Decimal(max(seconds, 0)), SECONDS, doubt)

@@ -16,12 +16,13 @@ DATES = "dates"
 _MONTHS = """January February March April May June July August September October November
     December""".split()  # noqa: SIM905
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(_MONTHS, 1)}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR_DAYS = {"yesterday": -1, "last night": -1, "tomorrow": 1}
 _NEAR_DAYS |= {"day before yesterday": -2, "day after tomorrow": 2}
 _NEAR_DAYS |= dict.fromkeys(("today", "tonight", "this morning", "this afternoon"), 0)
 
-_MONTH = rf"(?P<month>{'|'.join(f'{name}|{name[:3]}' for name in _MONTHS)}|Sept)\b"
+MONTH_NAME = rf"(?:{'|'.join(f'{name}|{name[:3]}' for name in _MONTHS)}|Sept)\b"
+_MONTH = rf"(?P<month>{MONTH_NAME})"
 _DAY = r"(?P<day>[0-3]?[0-9])(?:st|nd|rd|th)?"
 _DAY_RANGE = r"[0-3]?[0-9](?:[-–]| to )[0-3]?[0-9]"
 _YEAR = r"(?P<year>(?:19|20|21)[0-9]{2})"
@@ -75,7 +76,7 @@ def _near(match: re.Match[str], now: datetime) -> date:
 
 
 def _weekday(match: re.Match[str], now: datetime) -> date:
-    ahead = _WEEKDAYS.index(match["weekday"].lower()) - now.weekday()
+    ahead = WEEKDAYS.index(match["weekday"].lower()) - now.weekday()
     days = {"last": -(-ahead % 7 or 7), "next": ahead % 7 or 7, "this": ahead}
     return now.date() + timedelta(days[match["which"].lower()])
 
@@ -120,7 +121,7 @@ _FORMS: list[tuple[re.Pattern[str], str, _Resolve]] = [
         ),
         (_A_MONTH, rf"\b{_MONTH}\.? {_DAY}(?:,? {_YEAR})?{_END}", _named),
         ("day|night|tomorrow|this", rf"\b(?:{'|'.join(_NEAR_DAYS)})\b", _near),
-        ("day", rf"\b(?P<which>last|next|this) (?P<weekday>{'|'.join(_WEEKDAYS)})\b", _weekday),
+        ("day", rf"\b(?P<which>last|next|this) (?P<weekday>{'|'.join(WEEKDAYS)})\b", _weekday),
         (
             " (?:ago|later|earlier|from now)",
             rf"(?<![\w.,-])(?P<count>[0-9]{{1,5}}|{SPELLED}|an?|few|several|couple of)"
@@ -137,7 +138,7 @@ _SHAPES = bytes(
 )
 _DATE_SHAPES = frozenset(
     word.split()[-1].lower().encode()
-    for word in (*_MONTHS, *_MONTH_NUMBERS, *_WEEKDAYS, *_NEAR_DAYS, "sept", "0000", "ago", "now")
+    for word in (*_MONTHS, *_MONTH_NUMBERS, *WEEKDAYS, *_NEAR_DAYS, "sept", "0000", "ago", "now")
 )
 
 

@@ -2,8 +2,9 @@
 
 import re
 from decimal import Decimal
+from itertools import pairwise
 
-from aidememo_store.search.totals import phrases, purposes
+from aidememo_store.search.totals import phrases, purposes, roles
 from aidememo_store.search.totals.clocks import SIGN_OF_A_CLOCK, with_clocks
 from aidememo_store.search.totals.numbers import (
     FIRST_DIGIT,
@@ -66,17 +67,12 @@ _FINISHED = frozenset(
     """finished finishes completed completes fixed resolved done ran runs built passed passes failed
     restored recovered deployed migrated mitigated shipped loaded solved""".split()  # noqa: SIM905
 )
+_ENDED = _FINISHED - {"failed", "ran", "runs"} | {"back", "ended", "returned", "cleared"}
 _NOT_A_LENGTH = frozenset(("every", "each", "per", "last", "past", "next"))
-_SETTING = (
-    r"(?:timeout|ttl|interval|latency|retention|deadline|backoff|threshold|limit|sl[ao]|budget"
-    r"|window|expiry|lifetime|median|average|avg|mean|p[0-9]{2,3}(?:\.[0-9])?)"
-)
-_SETTING_WORD = re.compile(rf"(?:\S*[-_.(])?{_SETTING}[:=]?")
-_LINKS = frozenset(("of", "to", "is", "was", "at", "=", ":", "now", "set", "from"))
 _AFTER = re.compile(
     r"[ -](?:(?P<moment>ago|later|earlier|from now|old)"
     r"|(?P<measure>(?:of )?(?:replica(?:tion)? )?lag|of latency|behind)"
-    rf"|(?P<setting>{_SETTING})|(?P<offset>before|after)|(?P<span>of|long|outage|downtime)"
+    r"|(?P<offset>before|after|into|prior|apart|ahead|early)|(?P<span>of|long|outage|downtime)"
     r"|(?P<vague>or (?:two|so|more|less)(?! [a-z]+s\b))"
     r"|(?P<things>rows|users|records|requests|tokens|events|lines|keys|items|messages|cable"
     r"|errors|responses|models?|printer))\b",
@@ -85,7 +81,13 @@ _AFTER = re.compile(
 _DECADE = re.compile(r"(?:1[89]|20)[0-9]0s")
 _STATUS = re.compile(r"(?:[45][0-2][0-9]|30[0-8])s")
 _FREQUENCY = frozenset(("once", "twice", "times"))
-_SETTING_DOUBT = "a setting or a statistic, not time spent"
+_RESULTS = frozenset(("resulted", "resulting", "results", "result"))
+_FRAMES = re.compile(
+    r"\b(?:over|during|within|in|across|throughout) (?:an?|the)"
+    r"(?: (?:period|span|course) of)?(?: about| roughly| approximately)? \Z|\bacross \Z",
+    re.IGNORECASE,
+)
+_FRAME_REACH = 48
 
 
 def read_durations(text: str) -> list[ParsedValue]:
@@ -96,7 +98,17 @@ def read_durations(text: str) -> list[ParsedValue]:
         if (doubt := _judge(text, reading, short, before)) is not None:
             reading.doubt = reading.doubt or doubt or purposes.of_time(before)
             phrases.append(readings, reading, text, before)
+    _set_frames_aside(text, readings)
     return with_clocks(text, readings) if SIGN_OF_A_CLOCK.search(text) else readings
+
+
+def _set_frames_aside(text: str, readings: list[ParsedValue]) -> None:
+    """In "13 minutes over a 32-minute period", only the shorter length was spent."""
+    for pair in pairwise(one for one in readings if not one.doubt):
+        part, whole = sorted(pair, key=lambda one: one.value)
+        is_frame = _FRAMES.search(text, max(whole.start - _FRAME_REACH, 0), whole.start)
+        if is_frame and phrases.in_one_sentence(text, part, whole):
+            whole.doubt = phrases.FRAME
 
 
 def _whole_phrases(pattern: re.Pattern[str], text: str) -> list[tuple[ParsedValue, str]]:
@@ -159,7 +171,6 @@ def _judge(text: str, reading: ParsedValue, short: str, before: list[str]) -> st
     last, phrase = before[-1], text[reading.start : reading.end].lower()
     following = _AFTER.match(text, reading.end)
     after = following.lastgroup if following else None
-    spent = last in _SPENT
     if after == "moment" or last in _NOT_A_LENGTH or phrase in ("a second", "a sec"):
         return None
     if last[-1:] == "-" and last[-2:-1].isalpha() and short and not last[:1].isdigit():
@@ -168,13 +179,14 @@ def _judge(text: str, reading: ParsedValue, short: str, before: list[str]) -> st
         return doubt
     if after == "vague":
         return phrases.VAGUE
-    if spent:
-        return _SETTING_DOUBT if after == "setting" else ""
+    role = roles.of_length(text, reading.start, reading.end, before)
+    if role or last in _SPENT or (last == "in" and before[-2] in _RESULTS):
+        return role
     if phrase[0] == "a" and phrase.count(" ") == 1 and after != "span":
         is_rate = last in _FREQUENCY or any(map(str.isdigit, last + before[-2]))
         return None if is_rate else "a length or a figure of speech"
-    if after == "setting" or _names_a_setting(before):
-        return _SETTING_DOUBT
+    if last == "after" and after != "span" and not _has_finished(text, reading):
+        return "may be a time limit or a point in time"
     if last in ("in", "within"):
         return "" if last == "in" and _FINISHED.intersection(before[-6:]) else "may be a deadline"
     if after == "measure":
@@ -184,11 +196,11 @@ def _judge(text: str, reading: ParsedValue, short: str, before: list[str]) -> st
     return _judge_letter(phrase, short, after, last) if short and after != "span" else ""
 
 
-def _names_a_setting(before: list[str]) -> bool:
-    place = -1
-    while before[place] in _LINKS:
-        place -= 1
-    return bool(_SETTING_WORD.fullmatch(before[place]))
+def _has_finished(text: str, reading: ParsedValue) -> bool:
+    """Whether something ended after this long. What "fails after 30 seconds" met a limit."""
+    sides = phrases.sentence_before(text, reading.start), phrases.sentence_after(text, reading.end)
+    words = phrases.words_of(sides[0])[-6:] or phrases.words_of(sides[1])[:8]
+    return not _ENDED.isdisjoint(words)
 
 
 def _judge_letter(phrase: str, letter: str, after: str | None, last: str) -> str | None:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from aidememo_store.search.totals import currencies, phrases, purposes
+from aidememo_store.search.totals.dates import MONTH_NAME
 from aidememo_store.search.totals.numbers import (
     FIRST_DIGIT,
     MORE_DIGITS,
@@ -49,6 +50,14 @@ _HIGH_END = re.compile(
 )
 _GROUP_BEFORE = re.compile(r"(?<![\w.,:-])[0-9]{1,3} \Z")
 _GROUP_AFTER = re.compile(r" [0-9]{3}(?![0-9])")
+_SIGN_OF_GROUPS = re.compile(r"[0-9] [0-9]{3}")
+_SPACED = re.compile(
+    r"(?<![\w.,:/#-])(?<![0-9] )[1-9][0-9]{0,2}(?: [0-9]{3}){1,5}(?P<cents>[.,][0-9]{1,2})?"
+    r"(?![0-9]|[.,][0-9])"
+)
+_COUNTED_THING = re.compile(r" [a-z]+s\b(?<! was)(?<! is)")
+_BEFORE_AN_AMOUNT = phrases.word_set("of is was were for to at us totalled totaled lost invoiced")
+_LABEL = rf"(?i)invoice|order|ticket|item|line|row|no\.?|number|id|seats?|qty|{MONTH_NAME}"
 _FORMATTED = re.compile(r"[0-9]+,[0-9]{3}")
 
 _PAID = frozenset(
@@ -77,6 +86,8 @@ _NO_PREFIX = _Prefix(None, "", None, 0)
 
 
 def read_money(text: str) -> list[ParsedValue]:
+    if _SIGN_OF_GROUPS.search(text):
+        text = _SPACED.sub(_bind_groups, text)
     pattern = re.compile(_DIGITS_OR_WORDS) if _NAME_AFTER_WORD.search(text) else _DIGITS_ONLY
     readings: list[ParsedValue] = []
     for match in pattern.finditer(text):
@@ -97,6 +108,18 @@ def read_money(text: str) -> list[ParsedValue]:
                 reading.doubt = purposes.of_money(text, reading.end, before)
             phrases.append(readings, reading, text, before)
     return readings
+
+
+def _bind_groups(number: re.Match[str]) -> str:
+    """Give "2 450,75" the no-break spaces of one number, unless it may be two: "order 12 450 €"."""
+    text = number.string
+    last = phrases.words_before(text, number.start())[-1]
+    if _prefix(text[max(number.start() - _PREFIX_LENGTH, 0) : number.start()]).unit:
+        is_one = number["cents"] or not _COUNTED_THING.match(text, number.end())
+    else:
+        is_one = last in _PAID or last in _BEFORE_AN_AMOUNT or last.endswith(":")
+        is_one = is_one or (number["cents"] and not re.fullmatch(_LABEL, last))
+    return number[0].replace(" ", "\u00a0") if is_one else number[0]
 
 
 def _converts(text: str, first: ParsedValue, second: ParsedValue) -> bool:

@@ -14,10 +14,13 @@ RATE = "a rate, not an amount"
 BOUND = "a bound, not an amount"
 UNCLEAR_NUMBER = "the number has no single reading"
 PART = "part of an earlier amount, or that amount again"
+FRAME = "the period in which another length fell"
 VAGUE = "no exact number"
 
 ZERO = Decimal(0)
 _WINDOW = 48
+_SENTENCE = 160
+_SENTENCE_END = re.compile(r"(?<![aApP]\.[mM])[.;!?](?:\s|\Z)|\n")
 
 
 @dataclass(slots=True)
@@ -46,12 +49,33 @@ _RATE = re.compile(
 )
 _OF_IT = re.compile(r" of (?:it|which|that|this|them|those|these)\b", re.IGNORECASE)
 _INCLUDING = frozenset(("including", "(including", "incl.", "(incl."))
-_POINTERS = frozenset(("that", "those", "this", "these"))
+_POINTERS = frozenset(("that", "those", "this", "these", "the"))
 _WHOLES_COMPARED = 4
 _BOUNDS = frozenset(("under", "over", "below", "above", "than", "least", "most", "max"))
 _SIGNS = frozenset(("<", ">", "<=", ">=", "≤", "≥"))
 _HEDGES = frozenset(("about", "around", "roughly", "approximately", "nearly", "almost", "only"))
-_HEDGES |= {"just", "exactly", "another", "~"}
+_HEDGES |= {"just", "exactly", "another", "~", "approx.", "some"}
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def words_of(text: str) -> list[str]:
+    return re.findall("[a-z]+", text.lower())
+
+
+def sentence_before(text: str, start: int) -> str:
+    return _SENTENCE_END.split(text[max(start - _SENTENCE, 0) : start])[-1]
+
+
+def sentence_after(text: str, end: int) -> str:
+    return _SENTENCE_END.split(text[end : end + _SENTENCE], maxsplit=1)[0]
+
+
+def in_one_sentence(text: str, one: ParsedValue, other: ParsedValue) -> bool:
+    start, end = min(one.end, other.end), max(one.start, other.start)
+    return end - start < _SENTENCE and not _SENTENCE_END.search(text, start, end)
 
 
 def words_before(text: str, start: int) -> list[str]:

@@ -35,7 +35,8 @@ _MONEY = _by_word(
 )
 _TIME = _by_word(
     {
-        _ALLOWANCE: "valid allow allows allowed permits expire expires retained retain retains",
+        _ALLOWANCE: "valid allow allows allowed permits expire expires retained retain retains "
+        "cached configured credited refunded",
         _PLAN: "will would should might need needs estimate estimates estimated expect expects "
         "expected plan planned scheduled eta",
         MEASUREMENT: "lag latency skew drift age uptime rtt",

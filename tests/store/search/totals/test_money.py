@@ -107,7 +107,7 @@ def test_no_money(total, text):
         ("about $40 a month", "$40", "rate"),
         ("Keep it under $500", "$500", "bound"),
         ("Invoice €1.200", "€1.200", "no single reading"),
-        ("Invoice of 1 200 €", "200 €", "no single reading"),
+        ("Invoice 1 200 €", "200 €", "no single reading"),
         ("The script takes $1 as the host", "$1", "argument"),
         ("Invoice 3 EUR 75", "3 EUR 75", "between two numbers"),
         ("Upgrade to PHP 8.3", "PHP 8.3", "may not mean"),
