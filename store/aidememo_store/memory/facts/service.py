@@ -1,7 +1,7 @@
 """`store.facts`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -10,14 +10,12 @@ from aidememo_store.base.bulk import collector_paused
 from aidememo_store.base.caller import GLOBAL, Caller
 from aidememo_store.base.change_names import ChangeAction
 from aidememo_store.base.errors import Conflict, InvalidInput, NotFound
-from aidememo_store.base.ids import short_id
-from aidememo_store.base.limits import BATCH_ITEMS, FACT_BYTES, LARGEST_COUNT, check_counts
+from aidememo_store.base.limits import FACT_BYTES, LARGEST_COUNT, check_counts
 from aidememo_store.base.redaction import Redactor, redaction_notices
 from aidememo_store.base.text import clean_name
-from aidememo_store.base.times import DAY, parse_time
 from aidememo_store.db.database import Database
 from aidememo_store.db.transaction import Transaction
-from aidememo_store.memory.facts import redating
+from aidememo_store.memory.facts import code_records, redating
 from aidememo_store.memory.facts.adding import add_facts
 from aidememo_store.memory.facts.amendment import Amendment
 from aidememo_store.memory.facts.archiving import archivable
@@ -27,7 +25,6 @@ from aidememo_store.memory.facts.binning import (
     removed_end,
     retire_predecessors,
 )
-from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.memory.facts.duplicates import refuse_twin
 from aidememo_store.memory.facts.editing import edit_fact
 from aidememo_store.memory.facts.editors import set_editors
@@ -42,7 +39,6 @@ from aidememo_store.memory.facts.listing import (
     select_newest,
 )
 from aidememo_store.memory.facts.marking import Marker
-from aidememo_store.memory.facts.mentions import citing_text
 from aidememo_store.memory.facts.reading import FACT_IDS, IDS_WITH_BIN, load_facts
 from aidememo_store.memory.facts.revising import NOT_SUPERSEDED, revise, writings_of
 from aidememo_store.memory.facts.successors import correction_of, hand_down, restates, supersede
@@ -140,27 +136,7 @@ class Facts:
 
     def with_code(self, writer: Caller, drafts: Sequence[Draft]) -> Sequence[Draft]:
         """The drafts with the code that they cite. It runs git, so call it before a write."""
-        if not writer.checkout or len(drafts) > BATCH_ITEMS:
-            return drafts
-        due = [place for place, one in enumerate(drafts) if self._speaks_of_now(writer, one)]
-        if not due:
-            return drafts
-        texts = [citing_text(d.content, d.source, d.capsule) for d in map(drafts.__getitem__, due)]
-        records = dict(zip(due, self._marker().code_records(writer, texts), strict=True))
-        return [
-            replace(draft, code=code) if (code := records.get(place)) else draft
-            for place, draft in enumerate(drafts)
-        ]
-
-    def _speaks_of_now(self, writer: Caller, draft: Draft) -> bool:
-        """Whether a draft is about the writer's checkout as it is. An old one goes by its date."""
-        if draft.code or draft.source_id not in (None, writer.source_id):
-            return False
-        if draft.observed_at is not None:
-            now = self._db.clock()
-            with suppress(InvalidInput):
-                return parse_time(draft.observed_at, "", now, self._db.zone) > now - DAY
-        return len(draft.content) <= FACT_BYTES
+        return code_records.drafts_with_code(self._db, self._marker, writer, drafts)
 
     def extract(self, caller: Caller, text: str, limit: int, min_confidence: float) -> Extracted:
         """The sentences of a text that look worth keeping. Nothing is stored."""
@@ -266,45 +242,24 @@ class Facts:
 
     def edit(self, caller: Caller, fact_id: str, edit: Edit, revision: int | None = None) -> Edited:
         """Change a fact. With `revision`, refuse to overwrite a change that was not seen."""
-        edit = self._with_code_now(caller, fact_id, edit)
+        if code_records.may_cite_anew(edit):
+            edit = code_records.edit_with_code(
+                self._marker(), caller, self.get(caller, fact_id), edit
+            )
         with self._db.write() as tx:
             fact = self.get(caller, fact_id)
             if revision not in (None, fact.revision):
                 raise Conflict(f"fact {fact.id} was changed by someone else during this edit")
             return edit_fact(tx, caller, fact, edit)
 
-    def _with_code_now(self, caller: Caller, fact_id: str, edit: Edit) -> Edit:
-        """An edit of what a fact says is about today's code."""
-        if edit.code is not None or (edit.content, edit.source, edit.capsule) == (None, None, None):
-            return edit
-        fact = self.get(caller, fact_id)
-        given = {"content": edit.content, "source": edit.source, "capsule": edit.capsule}
-        parts: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-        new = replace(fact, **parts)
-        texts = {citing_text(one.content, one.source, one.capsule) for one in (fact, new)}
-        if len(texts) == 1 or len(new.content) > FACT_BYTES:
-            return edit
-        return replace(edit, code=self._marker().code_record_now(caller, new))
-
     def confirm(self, caller: Caller, fact_ids: Sequence[str]) -> list[Fact]:
         """Say that facts hold for the code as it is now, which clears their marks."""
-        self._marker().mark(caller, found := self.get_many(caller, fact_ids))
-        for fact in found:
-            if fact.newer and not fact.stale:
-                other = short_id(fact.newer.id)
-                raise InvalidInput(
-                    f"fact {fact.id} is marked for the newer …{other}, and not for its code. If it "
-                    f"is right, store its text again with supersedes={other}. If both are true, a "
-                    "person can say so in Review"
-                )
-        codes = {fact.id: self._marker().code_record_now(caller, fact) for fact in found}
-        if lacking := [fact_id for fact_id, code in codes.items() if code is None]:
-            raise InvalidInput(f"no checkout is known here for the source of fact {lacking[0]}")
+        codes = code_records.codes_to_confirm(
+            self._marker(), caller, self.get_many(caller, fact_ids)
+        )
         with self._db.write() as tx:
             for fact in self.get_many(caller, list(codes)):
-                checked = TextChecker(tx, caller).optional(Edit(code=codes[fact.id]), ["code"])
-                if fact.code != checked["code"]:
-                    revise(tx, caller, fact, ChangeAction.CONFIRM, **checked)
+                code_records.confirm(tx, caller, fact, codes[fact.id])
         return self.get_many(caller, list(codes))
 
     def amend(self, caller: Caller, fact_id: str, amendment: Amendment) -> tuple[Fact, Edited]:
