@@ -15,6 +15,9 @@ _CHUNK = re.compile(
 _PATH = re.compile(
     r"[^/]*/.+|.{2,}/|(?:.*\w\w|\w(?=\.(?:[ch]$|\w\w)))?\.[a-zA-Z][\w-]*|[A-Z][a-z]+file"
 )
+# These two are far quicker to look for than the patterns that they stand before.
+_WORD_WITH_MARK = re.compile(r"(?<!\S)(?=\S*?(?:[./\\]|file))\S++")
+_SIGN_OF_A_SHAPE = re.compile(r"_|[a-z][A-Z]")
 _QUOTED = re.compile(r"`([^`\n]{1,200})`")
 _NAME = r"[A-Za-z_]\w*+"
 _IN_CODE = re.compile(rf"(?:{_NAME}(?:\.|::|#))*+({_NAME})(?:\(.*\)| ?=.*)?")
@@ -50,8 +53,8 @@ def mentions_in(text: str) -> Mentions:
     named = list(dict.fromkeys(_paths(text)))[:_MOST]
     exact = {symbol for _, symbol in named if symbol}
     # A path's own words are no symbols, but `Pool.max_size` only looks like a path.
-    prose = _CHUNK.sub(lambda chunk: " " if _is_a_file(chunk[0]) else chunk[0], text)
-    shaped = _SHAPED.findall(prose)
+    prose = _WORD_WITH_MARK.sub(lambda word: _CHUNK.sub(_unless_a_file, word[0]), text)
+    shaped = _SHAPED.findall(prose) if _SIGN_OF_A_SHAPE.search(prose) else []
     quoted = [found[1] for one in _QUOTED.findall(prose) if (found := _IN_CODE.fullmatch(one))]
     called = [first or second for first, second in _CALLED.findall(prose)]
     symbols = list(dict.fromkeys((*sorted(exact), *shaped, *quoted, *called)))
@@ -71,14 +74,15 @@ def is_same_file(asked: str, named: str) -> bool:
     return asked.endswith(named) or f"{asked}/" in f"{named}/"
 
 
-def _is_a_file(chunk: str) -> bool:
-    return "/" in chunk or re.search(r"\.[a-z]{1,4}(?:\.*$|::)", chunk) is not None
+def _unless_a_file(chunk: re.Match[str]) -> str:
+    is_a_file = "/" in chunk[0] or re.search(r"\.[a-z]{1,4}(?:\.*$|::)", chunk[0])
+    return " " if is_a_file else chunk[0]
 
 
 def _paths(text: str) -> Iterator[tuple[str, str]]:
     """Each path, with the symbol after its `::`, if any."""
     spaced = (one for one in _QUOTED.findall(text) if " " in one and re.search(r"/.*\.\w+$", one))
-    for chunk in (*_CHUNK.findall(text), *spaced):
+    for chunk in (*_CHUNK.findall(" ".join(_WORD_WITH_MARK.findall(text))), *spaced):
         if len(chunk) < 300 and ("." in chunk or "/" in chunk or "\\" in chunk or "file" in chunk):
             path, _, symbol = chunk.rstrip(".").partition("::")
             if _PATH.fullmatch(path := plain_path(path)):

@@ -6,12 +6,12 @@ fact's writer saw it, or if this line of history has not touched it since the fa
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from aidememo_store.base.bulk import slices
 from aidememo_store.memory.facts.mentions import mentions_in
 from aidememo_store.memory.facts.optional import Cite
 from aidememo_store.memory.facts.outdated import CodeChange, Stale
+from aidememo_store.repo.code.citing import CitingFact
 from aidememo_store.repo.code.definitions import (
     FINGERPRINT_LENGTH,
     definition,
@@ -23,18 +23,6 @@ from aidememo_store.repo.code.resolving import cites_of, files_holding, only_def
 
 _FACTS_AT_A_TIME = 200
 _VERSIONS_READ = 40
-
-
-class CitingFact(NamedTuple):
-    num: int
-    time: int
-    commit: str | None
-    branch: str | None
-    cites: list[Cite] | None
-    """None for a fact that has no record, whose text and date must tell."""
-    text: str
-    is_about_working: bool
-    """A rule or a lesson that cites no code, and so holds on any branch."""
 
 
 _Judged = tuple[int, Cite, Stale]

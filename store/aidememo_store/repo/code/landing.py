@@ -8,8 +8,8 @@ from itertools import pairwise
 from aidememo_store.base.git.running import ask_git, run_git
 from aidememo_store.memory.facts.outdated import CodeChange, Stale
 from aidememo_store.repo.behavior.checkout import REMOTE, GitCheckout
+from aidememo_store.repo.code.citing import CitingFact
 from aidememo_store.repo.code.heads import Head
-from aidememo_store.repo.code.judging import CitingFact
 
 _LEFT = re.compile(r"checkout: moving from (\S+) to ")
 _LINE = re.compile(rb"^(?!\+\+\+ |--- )([-+])[ \t]*(.*\w.*?)\r?$", re.MULTILINE)

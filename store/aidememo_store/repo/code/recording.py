@@ -7,13 +7,13 @@ from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
 
-from aidememo_store.base.git.running import names_from
 from aidememo_store.base.store_files import read_bytes
 from aidememo_store.memory.facts.mentions import Mentions, mentions_in
 from aidememo_store.memory.facts.optional import Cite, CodeRecord
 from aidememo_store.repo.code.definitions import FINGERPRINT_LENGTH
 from aidememo_store.repo.code.heads import Head
 from aidememo_store.repo.code.resolving import PathIndex, cites_of, files_holding, only_definition
+from aidememo_store.repo.code.working_tree import paths_now
 
 _LARGEST_FILE = 2 << 20
 # Git takes longer for each word that it looks for.
@@ -55,8 +55,7 @@ class Recorder:
 
     @cached_property
     def _paths(self) -> PathIndex:
-        listed = names_from(self._top, "ls-files", "-z", "-c", "-o", "--exclude-standard")
-        return PathIndex(self._top, (path for path in listed if path.isprintable()))
+        return paths_now(self._top)
 
     def _named(self, mentions: Mentions) -> list[Cite]:
         def meant_by(named: str) -> list[str]:

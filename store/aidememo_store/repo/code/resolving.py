@@ -1,12 +1,14 @@
 """Works out which of a fact's mentions are files, folders and symbols of a repository."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from aidememo_store.base.git.running import ask_git, names_from
+from aidememo_store.base.git.running import Unreadable, ask_git, names_from
 from aidememo_store.memory.facts.mentions import Mentions
 from aidememo_store.memory.facts.optional import Cite
 from aidememo_store.repo.code.definitions import definition, fingerprint
@@ -14,6 +16,8 @@ from aidememo_store.repo.code.definitions import definition, fingerprint
 _PROSE = ".md", ".rst", ".txt", ".adoc", ".svg", ".lock", ".html"
 # A name in more files than this is a word of the trade, and not worth reading them all for.
 _MOST_HOLDERS = 60
+_FEW_WORDS = 8
+_GREP_OPTIONS = "-l", "-z", "-I", "--no-color", "--no-textconv", "--full-name", "-f", "-"
 
 
 class PathIndex:
@@ -72,14 +76,23 @@ def cites_of(
 
 
 def files_holding(top: Path, names: Collection[str], commit: str | None = None) -> list[str]:
-    """The files of the working tree, or of a commit, that have one of these words."""
-    options = "-l", "-z", "-w", "-F", "-I", "--no-color", "--no-textconv", "--full-name", "-f", "-"
+    """The files of code, in the working tree or in a commit, that have one of these words."""
     where = [commit] if commit else ["--untracked", "--no-recurse-submodules"]
-    given = "\n".join(names).encode()
-    listed = ask_git(top, "grep", *options, *where, "--", given=given, answers=(0, 1)).stdout
-    paths = (one.removeprefix(f"{commit}:") for one in os.fsdecode(listed).split("\0")[:-1])
-    paths_of_code = [path for path in paths if not path.endswith(_PROSE)]
-    return paths_of_code if len(paths_of_code) <= _MOST_HOLDERS * len(names) else []
+    where += "--", *(f":(exclude)*{ending}" for ending in _PROSE)
+
+    def grep(patterns: str, *syntax: str) -> list[str]:
+        asked = "grep", *_GREP_OPTIONS, *syntax, *where
+        variables = {"GIT_LITERAL_PATHSPECS": "0"}
+        found = ask_git(top, *asked, given=patterns.encode(), answers=(0, 1), variables=variables)
+        listed = os.fsdecode(found.stdout).split("\0")[:-1]
+        paths = [one.removeprefix(f"{commit}:") for one in listed]
+        return paths if len(paths) <= _MOST_HOLDERS * len(names) else []
+
+    if len(names) > _FEW_WORDS and all(map(str.isascii, names)):
+        # Git reads a file once for each word, but once in all for a Perl pattern, if it has those.
+        with suppress(Unreadable):
+            return grep(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", "-P")
+    return grep("\n".join(names), "-w", "-F")
 
 
 def only_definition(name: str, paths: Iterable[str], text_of: Callable[[str], str]) -> Cite | None:

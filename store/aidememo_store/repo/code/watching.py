@@ -5,7 +5,7 @@ They are saved beside the store, so that git runs once for each commit and not f
 
 import json
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
@@ -24,20 +24,14 @@ from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed_if_given, prepared
 from aidememo_store.db.transaction import Row
 from aidememo_store.memory.facts.filters import Scope, condition
-from aidememo_store.memory.facts.mentions import citing_text, paths_in
-from aidememo_store.memory.facts.optional import cites_in, commit_in
 from aidememo_store.memory.facts.outdated import CodeChange, Stale
 from aidememo_store.memory.facts.tables import facts
-from aidememo_store.repo.behavior.checkout import GitCheckout
+from aidememo_store.repo.code.citing import CitingFact, citing_facts, is_written_at
 from aidememo_store.repo.code.heads import Head, refs_of
-from aidememo_store.repo.code.history import History
-from aidememo_store.repo.code.judging import CitingFact, judge
-from aidememo_store.repo.code.landing import Landings
 from aidememo_store.search.cache_folder import cache_folder
 
 Marks = dict[int, tuple[Stale, ...]]
 
-_ABOUT_WORKING = "preference", "convention", "lesson", "error"
 _WORTH_SAVING = 200
 _FILES_KEPT = 32
 
@@ -93,13 +87,13 @@ class Watcher:
                     self._save(self._file)
 
     def _update(self, rows: Sequence[Row], changed: set[int] | None, state: str) -> None:
-        citing = list(_citing(rows))
+        citing = list(citing_facts(rows))
         if state != self._state:
             self._head = Head()
         if citing and state and not self._head.commit:
             self._head, self._unsaved = self._refs.head(), _WORTH_SAVING
         head = self._head
-        due = [one for one in citing if head.commit and not _is_written_at(one, head)]
+        due = [one for one in citing if head.commit and not is_written_at(one, head)]
         kept = {} if changed is None else self._found
         marks = {num: found for num, found in kept.items() if num not in (changed or ())}
         if due and head.commit:
@@ -116,6 +110,12 @@ class Watcher:
         self.moves = {mark for some in found.values() for mark in some if mark.to}
 
     def _judged(self, due: list[CitingFact], commit: str) -> Marks:
+        # Loaded late, since most reads find nothing to judge.
+        from aidememo_store.repo.behavior.checkout import GitCheckout
+        from aidememo_store.repo.code.history import History
+        from aidememo_store.repo.code.judging import judge
+        from aidememo_store.repo.code.landing import Landings
+
         found = judge(History(self.top, commit), due)
         landings = Landings(GitCheckout(self.top), self._head, self._verdicts)
         # Code that never arrived here has not changed here either.
@@ -153,24 +153,3 @@ class Watcher:
 
 watcher_of = lru_cache(64)(Watcher)
 """In the daemon, a watcher outlasts the `Store` that made it."""
-
-
-def _citing(rows: Sequence[Row]) -> Iterator[CitingFact]:
-    for num, time, fact_type, content, source, capsule, code in rows:
-        if code:
-            record = json.loads(code)
-            cites, branch = cites_in(record), record.get("branch")
-            is_general = not cites and fact_type in _ABOUT_WORKING
-            yield CitingFact(
-                num, time, commit_in(record), branch and str(branch), cites, "", is_general
-            )
-        elif paths_in(text := citing_text(content, source, capsule and json.loads(capsule))):
-            yield CitingFact(num, time, None, None, None, text, False)
-
-
-def _is_written_at(fact: CitingFact, head: Head) -> bool:
-    """Whether the fact is of this very code, which git need not be asked about."""
-    if fact.cites is None:
-        return fact.time >= head.time
-    is_here = fact.branch in (None, head.branch)
-    return is_here and (fact.commit == head.commit or not fact.cites)
