@@ -38,7 +38,7 @@ def settled_at(stamps: Iterable[Stamp]) -> int:
 
 
 def stamp(path: Path | str) -> Stamp:
-    """A value that changes with a file, or with the names in a folder."""
+    """A value that changes with a file, or with the names in a folder. It ends with the size."""
     try:
         found = os.stat(path)  # noqa: PTH116  Making a Path takes longer than the call.
     except OSError:

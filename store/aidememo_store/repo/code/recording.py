@@ -1,21 +1,17 @@
 """Records the code that new facts cite, as their writer sees it: with its uncommitted edits."""
 
 import hashlib
-import stat
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
-from aidememo_store.base.store_files import read_bytes
 from aidememo_store.memory.facts.mentions import Mentions, mentions_in
 from aidememo_store.memory.facts.optional import Cite, CodeRecord
 from aidememo_store.repo.code.definitions import FINGERPRINT_LENGTH
 from aidememo_store.repo.code.heads import Head
-from aidememo_store.repo.code.resolving import PathIndex, cites_of, files_holding, only_definition
-from aidememo_store.repo.code.working_tree import paths_now
+from aidememo_store.repo.code.resolving import PathIndex, cites_of, only_definition, read_plain
+from aidememo_store.repo.code.working_tree import working_tree
 
-_LARGEST_FILE = 2 << 20
 # Git takes longer for each word that it looks for.
 _MOST_SOUGHT = 100
 _MOST_CITES = 40
@@ -26,7 +22,9 @@ class Recorder:
 
     def __init__(self, top: Path, head: Head) -> None:
         self._top, self._head = top, head
-        self._bytes = cache(self._read)
+        self._bytes = cache(partial(read_plain, top))
+        self._text = cache(self._decoded)
+        self._tree = working_tree(top)
 
     def records(self, texts: Sequence[str]) -> list[CodeRecord | None]:
         mentions = list(map(mentions_in, texts))
@@ -36,7 +34,7 @@ class Recorder:
             for one, found in zip(mentions, cites, strict=True)
         ]
         sought = list(dict.fromkeys(name for names in unplaced for name in names))[:_MOST_SOUGHT]
-        holders = files_holding(self._top, sought) if sought else []
+        holders = self._tree.holding(sought) if sought else []
         defined = {name: only_definition(name, holders, self._text) for name in sought}
         return [
             self._record([*found, *filter(None, map(defined.get, names))])
@@ -55,7 +53,7 @@ class Recorder:
 
     @cached_property
     def _paths(self) -> PathIndex:
-        return paths_now(self._top)
+        return self._tree.paths()
 
     def _named(self, mentions: Mentions) -> list[Cite]:
         def meant_by(named: str) -> list[str]:
@@ -63,15 +61,7 @@ class Recorder:
 
         return cites_of(mentions, meant_by, self._text, self._blob_ids)
 
-    def _read(self, path: str) -> bytes | None:
-        with suppress(OSError):
-            found = (file := self._top / path).lstat()
-            is_plain = stat.S_ISREG(found.st_mode) and file.resolve().is_relative_to(self._top)
-            if is_plain and found.st_size <= _LARGEST_FILE:
-                return read_bytes(file)
-        return None
-
-    def _text(self, path: str) -> str:
+    def _decoded(self, path: str) -> str:
         return (self._bytes(path) or b"").decode("utf-8-sig", errors="replace")
 
     def _blob_ids(self, path: str) -> str:

@@ -1,23 +1,23 @@
 """Works out which of a fact's mentions are files, folders and symbols of a repository."""
 
 import os
-import re
+import stat
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from aidememo_store.base.git.running import Unreadable, ask_git, names_from
+from aidememo_store.base.git.running import ask_git, names_from
+from aidememo_store.base.store_files import read_bytes
 from aidememo_store.memory.facts.mentions import Mentions
 from aidememo_store.memory.facts.optional import Cite
 from aidememo_store.repo.code.definitions import definition, fingerprint
 
-_PROSE = ".md", ".rst", ".txt", ".adoc", ".svg", ".lock", ".html"
+PROSE = ".md", ".rst", ".txt", ".adoc", ".svg", ".lock", ".html"
 # A name in more files than this is a word of the trade, and not worth reading them all for.
 _MOST_HOLDERS = 60
-_FEW_WORDS = 8
-_GREP_OPTIONS = "-l", "-z", "-I", "--no-color", "--no-textconv", "--full-name", "-f", "-"
+_LARGEST_FILE = 2 << 20
 
 
 class PathIndex:
@@ -59,7 +59,7 @@ def cites_of(
     """Cite each named file: by the named symbols that it defines, or else whole."""
 
     def symbols_in(path: str) -> list[Cite]:
-        text = text_of(path) if mentions.symbols and not path.endswith(("/", *_PROSE)) else ""
+        text = text_of(path) if mentions.symbols and not path.endswith(("/", *PROSE)) else ""
         found = ((s, definition(text, s, or_uses=s in mentions.exact)) for s in mentions.symbols)
         return [Cite(path, symbol, fingerprint(lines), True) for symbol, lines in found if lines]
 
@@ -75,24 +75,28 @@ def cites_of(
     return list(dict.fromkeys(cites))
 
 
-def files_holding(top: Path, names: Collection[str], commit: str | None = None) -> list[str]:
+def read_plain(top: Path, path: str) -> bytes | None:
+    """A file of the working tree, unless it is very large or reached by a link."""
+    with suppress(OSError):
+        found = (file := top / path).lstat()
+        is_plain = stat.S_ISREG(found.st_mode) and file.resolve().is_relative_to(top)
+        if is_plain and found.st_size <= _LARGEST_FILE:
+            return read_bytes(file)
+    return None
+
+
+def files_holding(
+    top: Path, names: Collection[str], commit: str | None = None, among: Iterable[str] = ()
+) -> list[str]:
     """The files of code, in the working tree or in a commit, that have one of these words."""
+    options = "-l", "-z", "-w", "-F", "-I", "--no-color", "--no-textconv", "--full-name", "-f", "-"
     where = [commit] if commit else ["--untracked", "--no-recurse-submodules"]
-    where += "--", *(f":(exclude)*{ending}" for ending in _PROSE)
-
-    def grep(patterns: str, *syntax: str) -> list[str]:
-        asked = "grep", *_GREP_OPTIONS, *syntax, *where
-        variables = {"GIT_LITERAL_PATHSPECS": "0"}
-        found = ask_git(top, *asked, given=patterns.encode(), answers=(0, 1), variables=variables)
-        listed = os.fsdecode(found.stdout).split("\0")[:-1]
-        paths = [one.removeprefix(f"{commit}:") for one in listed]
-        return paths if len(paths) <= _MOST_HOLDERS * len(names) else []
-
-    if len(names) > _FEW_WORDS and all(map(str.isascii, names)):
-        # Git reads a file once for each word, but once in all for a Perl pattern, if it has those.
-        with suppress(Unreadable):
-            return grep(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)", "-P")
-    return grep("\n".join(names), "-w", "-F")
+    files = [f":(literal){path}" for path in among] or [f":(exclude)*{end}" for end in PROSE]
+    given, variables = "\n".join(names).encode(), {"GIT_LITERAL_PATHSPECS": "0"}
+    asked = "grep", *options, *where, "--", *files
+    listed = ask_git(top, *asked, given=given, answers=(0, 1), variables=variables).stdout
+    paths = [one.removeprefix(f"{commit}:") for one in os.fsdecode(listed).split("\0")[:-1]]
+    return paths if len(paths) <= _MOST_HOLDERS * len(names) else []
 
 
 def only_definition(name: str, paths: Iterable[str], text_of: Callable[[str], str]) -> Cite | None:

@@ -1,9 +1,9 @@
-"""The paths of a working tree. Git lists them again only when they may have changed."""
+"""The paths and words of a working tree. Git is asked again only when they may have changed."""
 
 import os
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -11,10 +11,11 @@ from pathlib import Path
 from aidememo_store.base.git.ignoring import files_with_rules, not_ignored, settings_of_caller
 from aidememo_store.base.git.remembering import Stamp, settled_at, stamp
 from aidememo_store.base.git.running import Unreadable, names_from
-from aidememo_store.repo.code.resolving import PathIndex
+from aidememo_store.repo.code.resolving import PathIndex, files_holding
+from aidememo_store.repo.code.words import Words
 
 
-class _WorkingTree:
+class WorkingTree:
     def __init__(self, top: Path) -> None:
         self._top = top
         self._lock = threading.Lock()
@@ -22,8 +23,18 @@ class _WorkingTree:
         self._index = PathIndex(top, ())
         self._watched: dict[str, Stamp] = {}
         self._settled_at = 0
+        self._words = Words(top)
+
+    def holding(self, names: Collection[str]) -> list[str]:
+        """The files of code that have one of these words."""
+        among = None
+        if self._words.is_of_use(names):
+            self.paths()
+            among = self._words.narrow(names, self._listed or ())
+        return [] if among == [] else files_holding(self._top, names, among=among or ())
 
     def paths(self) -> PathIndex:
+        """The tracked files, and the others that git does not ignore."""
         with self._lock:
             if self._watched and all(stamp(path) == was for path, was in self._watched.items()):
                 return self._index
@@ -46,14 +57,13 @@ class _WorkingTree:
             self._watched = stamps
 
 
-def paths_now(top: Path) -> PathIndex:
-    """The tracked files, and the others that git does not ignore."""
-    return _tree_of(top, settings_of_caller()).paths()
+def working_tree(top: Path) -> WorkingTree:
+    return _tree_of(top, settings_of_caller())
 
 
 @lru_cache(maxsize=8)
-def _tree_of(top: Path, _settings: object) -> _WorkingTree:
-    return _WorkingTree(top)
+def _tree_of(top: Path, _settings: object) -> WorkingTree:
+    return WorkingTree(top)
 
 
 def _folders(top: Path, listed: list[str]) -> Iterator[str]:

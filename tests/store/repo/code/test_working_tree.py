@@ -5,9 +5,12 @@ import time
 import pytest
 
 from aidememo_store.base.git import remembering
-from aidememo_store.repo.code import resolving, working_tree
-from aidememo_store.repo.code.working_tree import paths_now
+from aidememo_store.repo.code import words, working_tree
 from tests.helpers.history import repository
+
+
+def paths_now(top):
+    return working_tree.working_tree(top).paths()
 
 
 @pytest.fixture
@@ -72,10 +75,40 @@ def test_a_tree_that_has_just_changed_is_listed_each_time(project, listings, mon
     assert len(listings) == 4
 
 
-@pytest.mark.parametrize("others", [0, 30])
-def test_whole_words_are_found_in_code_however_many_are_sought(project, others):
+@pytest.fixture
+def tree(project, listings, monkeypatch):
+    """A tree whose words are known."""
+    monkeypatch.setattr(words, "_SEARCHES_FIRST", 0)
     project.write("notes.md", "VAT_RATE")
     project.write("longer.py", "VAT_RATES = 1")
-    (project.top / "latin.py").write_bytes(b"caf\xe9 = VAT_RATE\n")
-    names = ["VAT", "VAT_RATE", *(f"absent_{number}" for number in range(others))]
-    assert resolving.files_holding(project.top, names) == ["latin.py", "src/tax/rates.py"]
+    project.write("[id].py", "VAT_RATE + größe_max")
+    time.sleep(0.05)
+    tree = working_tree.working_tree(project.top)
+    assert tree.holding(["VAT_RATE"]) == ["[id].py", "src/tax/rates.py"]
+    return tree
+
+
+@pytest.mark.parametrize("wait", [0, 0.05])
+@pytest.mark.parametrize("path", ["longer.py", "src/new.py"])
+def test_a_symbol_added_before_the_write_is_cited(project, tree, path, wait):
+    project.write(path, "VAT_RULES = 1")
+    time.sleep(wait)
+    fact = project.store.facts.get(project.agent, project.remember("VAT_RULES is 1"))
+    assert [cite[:2] for cite in fact.code["cites"]] == [[path, "VAT_RULES"]]
+
+
+def test_git_does_not_search_for_a_word_that_no_file_has(tree, monkeypatch):
+    monkeypatch.delattr(working_tree, "files_holding")
+    assert tree.holding(["NO_SUCH_WORD"]) == []
+
+
+def test_words_that_are_not_kept_are_left_to_git(tree):
+    assert [tree.holding([word]) for word in ("größe_max", "drain")] == [
+        ["[id].py"],
+        ["src/executor.rs"],
+    ]
+
+
+def test_a_large_tree_is_left_to_git(tree, monkeypatch):
+    monkeypatch.setattr(words, "_MOST_BYTES", 10)
+    assert tree.holding(["VAT_RATES"]) == ["longer.py"]
