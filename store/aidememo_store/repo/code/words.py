@@ -12,8 +12,8 @@ from aidememo_store.repo.code.resolving import PROSE, read_plain
 
 _IN_A_WORD = f"{string.ascii_letters}{string.digits}_".encode()
 _ONLY_WORDS = bytes(byte if byte in _IN_A_WORD else ord(" ") for byte in range(256))
-# Reading every file costs several searches, so it waits for a process that makes many.
-_SEARCHES_FIRST = 5
+# Reading every file pays for itself after about this many searches, which few processes make.
+_SEARCHES_FIRST = 15
 # Git takes as long for this many more words as for another search.
 _WORDS_PER_SEARCH = 25
 _MOST_BYTES = 32 << 20
