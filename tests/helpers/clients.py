@@ -16,6 +16,7 @@ from filelock import FileLock
 
 AGENTS = {
     "@anthropic-ai/claude-code": "2.1.358",
+    "@google/gemini-cli": "0.72.0",
     "@openai/codex": "0.177.4",
     "opencode-ai": "1.19.5",
 }
@@ -26,6 +27,11 @@ OFFLINE = (
     "OPENCODE_DISABLE_MODELS_FETCH",
 )
 CODEX_OFFLINE = "check_for_update_on_startup = false\n\n[analytics]\nenabled = false\n"
+GEMINI_OFFLINE = {
+    "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+    "privacy": {"usageStatisticsEnabled": False},
+    "security": {"auth": {"selectedType": "gemini-api-key"}, "folderTrust": {"enabled": False}},
+}
 
 # Read before any test moves HOME, because npm keeps its settings and its cache there.
 _USER_ENV = dict(os.environ)
@@ -73,14 +79,15 @@ class Sandbox:
 @dataclass(frozen=True)
 class Clients:
     commands: Path
-    """The folder that holds `claude`, `codex` and `opencode`."""
+    """The folder that holds `claude`, `codex`, `gemini` and `opencode`."""
 
     def sandbox(self, home: Path) -> Sandbox:
         """Its PATH has the agents and the few programs that they need, and no others."""
-        for folder in (".codex", ".claude", "bin", "tmp"):
+        for folder in (".codex", ".claude", ".gemini", "bin", "tmp"):
             (home / folder).mkdir(parents=True, exist_ok=True)
         (home / ".codex" / "config.toml").write_text(CODEX_OFFLINE)
-        for program in ("node", "git", "sh", "bash", "env", "sleep"):
+        (home / ".gemini" / "settings.json").write_text(json.dumps(GEMINI_OFFLINE))
+        for program in ("node", "git", "sh", "bash", "env", "sleep", "cat"):
             (home / "bin" / program).symlink_to(shutil.which(program, path=_USER_ENV["PATH"]))
         env = {
             "HOME": str(home),

@@ -1,4 +1,4 @@
-"""Runs the real Claude Code and Codex on a script, in a sandbox of `tests.helpers.clients`.
+"""Runs the real agents on a script, in a sandbox of `tests.helpers.clients`.
 
 agents = ScriptedAgents(clients.sandbox(home))
 run = agents.prompt("codex", [Shell("ls"), Memory("search", {"query": "dns"})], cwd=folder)
@@ -6,6 +6,7 @@ run.reply(1)  # what the search told the model
 """
 
 import json
+import pickle
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tests.scripted import model
-from tests.scripted.steps import dump_steps
 
 _URL = "http://{}:{}".format(*model.ADDRESS)
 _CODEX_SETTINGS = 'model_provider = "scripted"\n'
@@ -37,9 +37,23 @@ _CLAUDE_SETTINGS = {
         "DISABLE_AUTOUPDATER": "1",
     }
 }
+_GEMINI_VARIABLES = {"GOOGLE_GEMINI_BASE_URL": _URL, "GEMINI_API_KEY": "scripted"}
+_OPENCODE_SETTINGS = {
+    "model": "scripted/model",
+    "small_model": "scripted/model",
+    "provider": {
+        "scripted": {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{_URL}/v1", "apiKey": "scripted"},
+            "models": {"model": {}},
+        }
+    },
+}
 _ONE_PROMPT = {
-    "claude": ["--allowedTools", "Bash,mcp__aidememo,mcp__plugin_aidememo_aidememo", "--print"],
+    "claude": ["--allowedTools", "Bash,Edit,mcp__aidememo,mcp__plugin_aidememo_aidememo", "--print"],
     "codex": ["exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"],
+    "gemini": ["--model", "gemini-2.5-pro", "--yolo"],
+    "opencode": ["run"],
 }
 # Its own processes end with it, even after a time-out.
 _ISOLATED = ["--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"]
@@ -77,12 +91,13 @@ def _first_object(text):
 
 class ScriptedAgents:
     def __init__(self, sandbox):
-        """Points both agents at the model in their own settings, where a worker finds it too."""
+        """Points the agents at the model. A worker finds it in Codex's and Claude's own files."""
         self.sandbox = sandbox
         codex = Path(sandbox.env["CODEX_HOME"], "config.toml")
         codex.write_text(f"{_CODEX_SETTINGS}{codex.read_text()}{_CODEX_TABLES}")
         claude = Path(sandbox.env["CLAUDE_CONFIG_DIR"], "settings.json")
         claude.write_text(json.dumps(_CLAUDE_SETTINGS))
+        self._env = _GEMINI_VARIABLES | {"OPENCODE_CONFIG_CONTENT": json.dumps(_OPENCODE_SETTINGS)}
 
     def prompt(self, agent, steps, *, cwd, flags=(), text="Follow the script."):
         """One turn that must succeed, with the shell, our tools and hooks allowed."""
@@ -93,17 +108,16 @@ class ScriptedAgents:
     def run(self, command, steps, *, cwd):
         """Any command that starts an agent, such as the worker lane."""
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, model.STEPS).write_text(dump_steps(steps))
+            Path(folder, model.STEPS).write_bytes(pickle.dumps(steps))
             start = [shutil.which("unshare"), *_ISOLATED, sys.executable, "-Pc", _START_MODEL]
             done = subprocess.run(
                 [*start, folder, *command],
                 cwd=cwd,
-                env=self.sandbox.env,
+                env=self.sandbox.env | self._env,
                 capture_output=True,
                 text=True,
                 timeout=300,
             )
             assert Path(folder, model.RECORD).exists(), done.stderr
             record = json.loads(Path(folder, model.RECORD).read_text())
-        results = [record["results"].get(model.call_id(number)) for number in range(len(steps))]
-        return Run(done.returncode, done.stdout, done.stderr, record["requests"], results)
+        return Run(done.returncode, done.stdout, done.stderr, **record)

@@ -1,6 +1,5 @@
 """What the scripted model does, one step for each request, in words that suit any agent."""
 
-import json
 from dataclasses import dataclass, field
 
 
@@ -9,6 +8,38 @@ class Shell:
     """Run a command with the agent's shell tool."""
 
     command: str
+
+
+@dataclass(frozen=True)
+class Read:
+    """Read a file, by its whole path. Codex has only its shell for that."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Replace one line of a file. Claude Code must have read it."""
+
+    path: str
+    old: str
+    new: str
+
+
+@dataclass(frozen=True)
+class Subagent:
+    """Give a task to a subagent, which follows its own steps, and wait for it."""
+
+    task: str
+    steps: list
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Say something, and in the same reply take a step."""
+
+    text: str
+    step: object
 
 
 @dataclass(frozen=True)
@@ -40,14 +71,3 @@ class Answer:
     """End the turn with the object that the agent's output schema asks for."""
 
     fields: dict
-
-
-_KINDS = {kind.__name__: kind for kind in (Shell, Memory, Native, Say, Answer)}
-
-
-def dump_steps(steps):
-    return json.dumps([[type(step).__name__, vars(step)] for step in steps])
-
-
-def load_steps(text):
-    return [_KINDS[kind](**fields) for kind, fields in json.loads(text)]
