@@ -50,7 +50,11 @@ _OPENCODE_SETTINGS = {
     },
 }
 _ONE_PROMPT = {
-    "claude": ["--allowedTools", "Bash,Edit,mcp__aidememo,mcp__plugin_aidememo_aidememo", "--print"],
+    "claude": [
+        "--allowedTools",
+        "Bash,Edit,mcp__aidememo,mcp__plugin_aidememo_aidememo",
+        "--print",
+    ],
     "codex": ["exec", "--sandbox", "workspace-write", "--dangerously-bypass-hook-trust"],
     "gemini": ["--model", "gemini-2.5-pro", "--yolo"],
     "opencode": ["run"],

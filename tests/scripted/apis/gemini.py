@@ -14,7 +14,9 @@ def events(call_id, text, step):
     if step:
         name, arguments = _call(step)
         parts.append({"functionCall": {"id": call_id, "name": name, "args": arguments}})
-    return [{"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]}]
+    return [
+        {"candidates": [{"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}]}
+    ]
 
 
 def results(request):

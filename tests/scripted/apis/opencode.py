@@ -17,7 +17,9 @@ def events(call_id, text, step):
     if step:
         name, arguments = _call(step)
         function = {"name": name, "arguments": json.dumps(arguments)}
-        delta["tool_calls"] = [{"index": 0, "id": call_id, "type": "function", "function": function}]
+        delta["tool_calls"] = [
+            {"index": 0, "id": call_id, "type": "function", "function": function}
+        ]
     choice = {"index": 0, "delta": delta, "finish_reason": "tool_calls" if step else "stop"}
     return [{"id": f"chat_{call_id}", "choices": [choice]}]
 

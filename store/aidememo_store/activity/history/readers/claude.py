@@ -14,6 +14,7 @@ from aidememo_store.activity.history.readers.reader import (
     folder_from,
     moment,
 )
+from aidememo_store.activity.history.readers.texts import text_of
 
 _ADDED_BY_THE_CLIENT = re.compile(
     r"<(system-reminder|ide_\w+|local-command-\w+|command-message|bash-std\w+|task-notification"
@@ -91,7 +92,7 @@ class _Records:
         return draft
 
     def _prompt(self, record: Record, content: object, offset: int) -> None:
-        text = _ADDED_BY_THE_CLIENT.sub("", _text_of(content)).strip()
+        text = _ADDED_BY_THE_CLIENT.sub("", text_of(content)).strip()
         if _TYPED_COMMAND.match(text):
             text = " ".join(_TYPED_COMMAND.sub(" ", text).split())
         if not text or _SETTINGS_COMMAND.match(text):
@@ -104,7 +105,10 @@ class _Records:
                 self.reading.resume_at = offset
 
     def _assistant(self, record: Record) -> None:
-        message = record["message"]
+        message, session = record["message"], record.get("sessionId")
+        # A fork of a compacted conversation starts with copies from the middle of a turn.
+        if record.get("requestSessionId", session) != session and not self._draft(record).turns:
+            return
         for block in [] if isinstance(message["content"], str) else message["content"]:
             if block.get("type") == "tool_use":
                 given = block["input"]
@@ -114,7 +118,7 @@ class _Records:
                 elif name == "Read" or name in _EDITORS:
                     path = given.get("file_path") or given["notebook_path"]
                     self._calls[block["id"]] = name, path, False
-        if (text := _text_of(message["content"])) and message.get("model") != "<synthetic>":
+        if (text := text_of(message["content"])) and message.get("model") != "<synthetic>":
             draft = self._draft(record)
             if draft.turns or not draft.parent_id:
                 draft.message(moment(record.get("timestamp")), text)
@@ -130,11 +134,5 @@ class _Records:
             else:
                 draft.file(at, subject, edited=name in _EDITORS)
         # Without an exit code it was refused or interrupted.
-        elif name in _SHELLS and (code := _EXIT_CODE.match(output := _text_of(result["content"]))):
+        elif name in _SHELLS and (code := _EXIT_CODE.match(output := text_of(result["content"]))):
             draft.command(at, subject, int(code[1]), output[code.end() :])
-
-
-def _text_of(content: object) -> str:
-    if isinstance(content, list):
-        return "\n\n".join(block["text"] for block in content if block.get("type") == "text")
-    return content if isinstance(content, str) else ""
