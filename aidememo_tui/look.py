@@ -11,7 +11,7 @@ from textual.style import Style
 
 from aidememo_store.base.caller import GLOBAL
 from aidememo_store.base.errors import StoreError
-from aidememo_store.base.text import one_line, printable
+from aidememo_store.base.text import one_line, printable, shorten
 from aidememo_store.base.times import DAY, HOUR, MINUTE, to_datetime
 from aidememo_store.memory.facts.values import Fact
 from aidememo_tui import keys
@@ -59,6 +59,7 @@ _CURRENT_TAB = "bold $foreground on $primary 30%"
 _LONGEST_LINE = 400
 _TYPE_WIDTH = 11
 _MARKED = re.compile(r"<([^<>]*)>")
+_HEADING_IN_A_ROW = 40
 
 
 def line(text: str | None, style: str = "") -> Content:
@@ -180,8 +181,17 @@ def source_of(fact: Fact) -> str | None:
 
 
 def words(fact: Fact) -> Content:
-    text = line(fact.text)
-    return text.stylize("bold", 0, len(line(fact.title))) if fact.title else text
+    above = caption(fact)
+    text = line(f"{above}: {fact.content}" if above else fact.content)
+    return text.stylize("bold", 0, len(line(above))) if above else text
+
+
+def caption(fact: Fact) -> str | None:
+    """For a row. Of long headings it has the first and the last, so that the text has room too."""
+    if fact.title or not fact.heading or len(fact.heading) <= _HEADING_IN_A_ROW:
+        return fact.caption
+    names = fact.heading.split(" › ")
+    return " › ".join(shorten(one, _HEADING_IN_A_ROW // 2) for one in names[:1] + names[1:][-1:])
 
 
 def badged(fact: Fact, text: Content | None = None) -> Content:

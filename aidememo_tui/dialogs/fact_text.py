@@ -117,11 +117,11 @@ def heading(fact: Fact) -> Content:
     binned = ("in the bin: agents cannot see it  ", "$text-warning") if fact.deleted_at else ""
     kind = look.type_label(fact.fact_type.value).stylize("bold")
     top = Content.assemble(kind, "  ", look.badges(fact), binned, state)
-    return look.stack(filter(None, (top, look.line(fact.title, "bold"))))
+    return look.stack(filter(None, (top, look.line(fact.caption, "bold"))))
 
 
 def in_full(fact: Fact) -> Content:
-    return look.stack(filter(None, (look.line(fact.title, "bold"), look.passage(fact.content))))
+    return look.stack(filter(None, (look.line(fact.caption, "bold"), look.passage(fact.content))))
 
 
 def published_with(fact: Fact) -> list[Content]:

@@ -77,7 +77,7 @@ def inline(text: str) -> Content:
 
 def rendered_words(fact: Fact) -> Content:
     """As `look.words`, with its Markdown rendered by `inline`."""
-    title = look.line(fact.title and f"{fact.title}:", "bold")
+    title = look.line(fact.caption and f"{look.caption(fact)}:", "bold")
     return Content(" ").join(filter(None, (title, inline(fact.content))))
 
 

@@ -56,6 +56,8 @@ class Connection:
         self._transport = transport
         self.is_watched = False
         """Whether a person reads the replies, so that the agent has yet to hear of a correction."""
+        self.client_name: str | None = None
+        """The agent's program, from its handshake or its hook, whatever its actor is called."""
 
     @property
     def directory(self) -> Path | None:
@@ -71,7 +73,7 @@ class Connection:
             if not self.is_watched:
                 self.record(name, "", fact_ids, caller)
 
-        return Call(self.store, caller, *state, self._told, record)
+        return Call(self.store, caller, *state, self._told, record, self.client_name)
 
     def call(self, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
         """Run a tool and record the call. Returns the reply that an agent gets."""

@@ -23,14 +23,16 @@ _ON_HANDOFFS = (
 )
 
 
-def briefing(store: "Store", caller: Caller, is_watched: bool = False) -> str:
+def briefing(
+    store: "Store", caller: Caller, is_watched: bool = False, client_name: str | None = None
+) -> str:
     """Write the agent's context, or nothing if there is nothing to tell."""
     store.repo.code.patience = _WAIT_FOR_GIT_SECONDS
     fixed = markdown.document(*store.notices, _OPENING, _ON_HANDOFFS)
     room = max(BRIEFING_BYTES - len(fixed.encode()) - 2, _LEAST_ROOM)
     asked = {"format": "text", "max_chars": room, "recent_limit": 5}
     connection = Connection(store, caller)
-    connection.is_watched = is_watched
+    connection.is_watched, connection.client_name = is_watched, client_name
     context = cast(str, connection.call(recall.context, asked))
     known = context.removeprefix("# context").strip()
     is_asked = any(

@@ -74,7 +74,7 @@ def build_server(
         except StoreError as error:
             return _failure(error.kind, call.name, str(error))
         connected = partial(connect, context, arguments)
-        work = partial(_answer, connected, tool, arguments, after_call)
+        work = partial(_answer, connected, tool, arguments, after_call, announced_actor(context))
         return await turns.run(RunningCall(context, tool.read_only), work)
 
     return Server(
@@ -104,10 +104,12 @@ def _answer(
     tool: Tool,
     arguments: Mapping[str, Any],
     after_call: Callable[[Connection], object],
+    client_name: str | None,
 ) -> types.CallToolResult:
     name, connection = tool.name, None
     try:
         connection = connect()
+        connection.client_name = client_name
         try:
             reply = connection.call(tool, arguments)
         finally:

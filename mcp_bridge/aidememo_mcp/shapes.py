@@ -77,7 +77,7 @@ def labels(fact: Fact) -> Json:
     found = distinctions(fact)
     return found and {
         key: found[key]
-        for key in ("visibility", "title", "edited_by", "stale", "newer_value")
+        for key in ("visibility", "title", "heading", "edited_by", "stale", "newer_value")
         if key in found
     }
 

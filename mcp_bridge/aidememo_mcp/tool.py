@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 from aidememo_mcp.parameters import Arguments, Parameter, Parameters, choice, text
+from aidememo_store.activity.recall.values import Client
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import InvalidInput, NotFound
 
@@ -46,6 +47,13 @@ class Call:
     """The lines of this connection's briefings, if it is one that an agent keeps open."""
     record: Callable[[str, Sequence[str]], None] = field(default=lambda name, fact_ids: None)
     """Adds a line to Activity, beside the call's own."""
+    client_name: str | None = None
+
+    @property
+    def client(self) -> Client | None:
+        """The agent's program, if it is known, and so is where it works."""
+        directory = self.directory
+        return Client(self.client_name, directory) if self.client_name and directory else None
 
     @property
     def directory(self) -> Path | None:

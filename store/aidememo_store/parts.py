@@ -215,7 +215,7 @@ class ActivityParts(_Group):
         standing = Standing(
             self._db, store.facts, store.handoffs, self.calls, self.digests, store.repo.code
         )
-        return Recall(store.facts, store.graph, store.search, store.sessions, standing)
+        return Recall(self._db, store.facts, store.graph, store.search, store.sessions, standing)
 
 
 class UpkeepParts(_Group):

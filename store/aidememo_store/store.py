@@ -24,7 +24,8 @@ from aidememo_store.db.sqlite import SqliteFile
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.batches import add_batch
 from aidememo_store.memory.facts.service import Facts
-from aidememo_store.memory.facts.values import Added, BatchItem, Draft
+from aidememo_store.memory.facts.values import Added, BatchItem, Draft, Fact, FactFilter
+from aidememo_store.memory.facts.written_first import written_first
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.memory.sources import listing as sources
 from aidememo_store.memory.sources.renames import new_names
@@ -242,6 +243,11 @@ class Store:
     def sources(self, caller: Caller) -> list[str]:
         with self._db.read() as tx:
             return sources.in_view(tx, caller.view)
+
+    def recent(self, caller: Caller, where: FactFilter, limit: int | None) -> list[Fact]:
+        """The newest facts that people and agents wrote and then, if there is room, of pages."""
+        newest = self.facts.newest(caller, where, limit)
+        return written_first(self.facts, caller, where, limit, newest)
 
     def remember(
         self, caller: Caller, draft: Draft, supersedes: str | None = None, force: bool = False

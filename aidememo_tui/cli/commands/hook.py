@@ -94,7 +94,7 @@ def _briefing(target: str, options: Options) -> str:
     store = Store(path, settings, lock_wait_ms=_LOCK_WAIT_MS, if_missing="refuse")
     try:
         store.notices += notices
-        return briefing(store, store.at_home(caller, Path.cwd()), on_terminal())
+        return briefing(store, store.at_home(caller, Path.cwd()), on_terminal(), target)
     finally:
         if surroundings.get():
             # Closing it records the call, for which the agent need not wait.

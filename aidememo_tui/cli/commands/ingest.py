@@ -14,27 +14,34 @@ from aidememo_tui.cli.options import DEFAULTS, Options, examples
 from aidememo_tui.cli.output import notify, print_fields, print_json
 from aidememo_tui.cli.progress import progress_bar
 
-app = App(name="ingest", help_epilogue=examples("ingest docs"))
+app = App(
+    name="ingest", help_epilogue=examples("ingest docs AGENTS.md", "ingest . --exclude docs/ja")
+)
 
-Folder = Annotated[Path, Parameter(help="A folder of Markdown pages.")]
+Exclude = Annotated[
+    list[str] | None,
+    Parameter(help="Leave out what matches this pattern, as in .gitignore.", negative=()),
+]
 
 
 @app.default
 def ingest(
-    folder: Folder,
+    paths: Annotated[list[Path], Parameter(help="Markdown files, or folders of them.")],
     /,
     *,
+    exclude: Exclude = None,
     # AideMemo's scripts ask for what always happens.
     incremental: Annotated[bool, Parameter(alias="-i", show=False)] = False,
     options: Options = DEFAULTS,
 ) -> None:
-    """Make an entity of each page, a fact of each ## section and a relation of each [[link]].
+    """Read Markdown: an entity for each page, a fact for each section or rule, and its links.
 
     Run it again after any change: an edited section supersedes its fact, and a removed one
     archives it.
     """
     with options.connect() as memory, progress_bar() as progress:
-        report = memory.store.repo.wiki.ingest(memory.caller, folder.expanduser(), progress)
+        given = [path.expanduser() for path in paths]
+        report = memory.store.repo.wiki.ingest(memory.caller, given, progress, exclude or ())
     if options.json:
         print_json(as_json(report))
     else:

@@ -117,6 +117,7 @@ def print_fact(fact: Fact) -> None:
         {
             "ID": Styled(fact.id, "id"),
             "Title": fact.title,
+            "Heading": fact.heading,
             "Content": Styled(fact.content, MARKDOWN),
             "Type": type_cell(fact.fact_type),
             "Kind": fact.kind,

@@ -38,6 +38,7 @@ def _warm_up(call: Call, args: Arguments) -> WarmUp:
         recent_limit=args.recent_limit,
         recent_days=args.recent_days,
         per_type=per_type(args),
+        client=call.client,
     )
     try:
         issues, why_unchecked = store.review.health.issues_in_passing(caller), None

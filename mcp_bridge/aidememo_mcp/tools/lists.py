@@ -64,7 +64,7 @@ def _newest(call: Call, args: Arguments, where: FactFilter = _WITH_SUPERSEDED) -
         where = where._replace(files=(args.file,))
     if not (where.since or where.until or where.as_of):
         where = where._replace(since=args.last or last_days(args.last_days))
-    return call.store.facts.newest(call.caller, where, args.limit)
+    return call.store.recent(call.caller, where, args.limit)
 
 
 @operation(

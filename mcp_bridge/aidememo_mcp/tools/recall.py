@@ -49,6 +49,7 @@ def _recall_context(call: Call, args: Arguments) -> AgentContext:
         depth=args.depth,
         keywords_only=args.bm25_only,
         per_type=per_type(args),
+        client=call.client,
     )
 
 

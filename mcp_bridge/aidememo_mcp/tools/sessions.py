@@ -67,6 +67,7 @@ def workflow_start(call: Call, args: Arguments) -> Reply:
         keywords_only=args.bm25_only,
         new=args.new,
         per_type=per_type(args, CONTRACT._replace(personal=0)),
+        client=call.client,
     )
     session = workflow.session
     activated, starts = activate(call, starter, session), call.store.repo.starts_in(call.directory)

@@ -85,6 +85,7 @@ class FactState(TypedDict, total=False):
     capsule: CapsuleParts | None
     metadata: JsonObject | None
     code: JsonObject | None
+    heading: OptionalName
     updated_at: Moment
     settles: list[Id]
     undoes: list[Id]
@@ -151,6 +152,7 @@ class FactRecord:
     capsule: CapsuleParts | None = None
     metadata: JsonObject | None = None
     code: JsonObject | None = None
+    heading: OptionalName = None
     decay: Annotated[int, Field(ge=0, le=10)] = 0
     votes: list[VoteRecord] = field(default_factory=list)
     helpful: Count = 0

@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import tzinfo
 from functools import partial
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from aidememo_store.activity.recall.lines import WHOLE, correction_line, fact_line, work_line
-from aidememo_store.activity.recall.values import AgentContext, PerType, by_worth
+from aidememo_store.activity.recall.values import IN_YOUR_FILES, AgentContext, PerType, by_worth
 from aidememo_store.base import markdown
 from aidememo_store.base.ids import short_id
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import FLAGGED, Fact
+from aidememo_store.memory.facts.written_first import written
 from aidememo_store.memory.sessions.values import is_ticket
 from aidememo_store.search.values import strong_hits
 from aidememo_store.work.handoffs.remarks import is_remark
@@ -129,23 +131,27 @@ def _offers(
     rules = by_worth(known.rules)
     preferred = facts("personalisation", by_worth(preferences))
     trusted = facts("personalisation", _trusted(lessons))
-    latest = facts("recent", _trusted(recent))
+    latest = facts("recent", _trusted(written(recent)))
+    holding = [rule for rule in rules if not _is_overtaken(rule)]
+    # A page's rule counts as anyone's once it has helped.
+    firsthand = [rule for rule in holding if not rule.is_from_page or rule.effectiveness > 0]
     return [
         (corrections, 0.4),
         (work, 0.3 if hits else 0.45),
         (hits, topic_share),
         (facts("pinned", known.pinned), 1),
         (preferred, 0.15),
-        (facts("rules", (f for f in rules if not _is_overtaken(f))), 1),
+        (facts("rules", firsthand), 1),
         (preferred, 1),
         *((lines, 1) for lines in (corrections, work, hits)),
         (facts("lessons", _trusted(by_worth(known.topic_lessons))), 0.15),
         (facts("errors", _trusted(by_worth(known.topic_errors))), 0.15),
         (trusted, 0.25),
-        (facts("rules", filter(_is_overtaken, rules)), 1),
+        (facts("rules", written(filter(_is_overtaken, rules))), 1),
         (latest[:3], 1),
         (learned[:3], 1),
         *((lines, 1) for lines in (trusted, latest, learned)),
+        (facts("rules", _by_turns(holding) + rules), 1),
         # Counted, so that nothing is left out in silence.
         (facts("personalisation", (f for f in lessons if f.effectiveness < FLAGGED)), 0),
     ]
@@ -154,6 +160,12 @@ def _offers(
 def _is_overtaken(rule: Fact) -> bool:
     """Whether a rule has a newer value, or is of code that is not here."""
     return bool(rule.newer) or rule.is_of_absent_code
+
+
+def _by_turns(rules: Sequence[Fact]) -> list[Fact]:
+    """Decisions and conventions in turn, so that one long list of rules leaves room for others."""
+    kinds = ([rule for rule in rules if rule.fact_type is kind] for kind in FactType)
+    return list(filter(None, chain.from_iterable(zip_longest(*kinds))))
 
 
 def _trusted(facts: Iterable[Fact]) -> list[Fact]:
@@ -186,7 +198,7 @@ def _topic_heading(known: AgentContext, again: Sequence[_Line], has_lines: bool 
         return ""
     ids = [f"…{short_id(line.key)}" for line in again if line.section == "hits"][:_NAMED_AGAIN]
     remarks = [f"Told before, and on this topic: {', '.join(ids)}."] if ids else []
-    if not (has_lines or ids or topic.hits):
+    if not (has_lines or ids or topic.hits or IN_YOUR_FILES in topic.notices):
         remarks.append("Nothing is stored about it.")
     if not again:
         remarks += [topic.entity.summary[:WHOLE]] if topic.entity and topic.entity.summary else []

@@ -2,6 +2,7 @@
 
 import re
 from datetime import tzinfo
+from textwrap import indent
 
 from aidememo_store.activity.recall.values import Correction, OpenWork
 from aidememo_store.base import markdown
@@ -12,6 +13,7 @@ from aidememo_store.memory.facts.values import Fact
 WHOLE = 400
 """A fact up to this long is not cut, unless the caller asks for shorter ones."""
 _CODE_OR_END = re.compile(r"`+[^`]*(?:`+|$)|(?P<sentence>[.!?;](?= )|[。！？])|(?P<word> )")
+_CODE_OR_IMPORT = re.compile(r"(?P<code>(?<![\\`])`[^`]+`(?!`))|(?<!\S)@")
 
 
 def excerpt(text: str, length: int) -> str:
@@ -35,12 +37,24 @@ def fact_line(fact: Fact, zone: tzinfo, width: int, *lead: str, entities: bool =
     standing = map(markdown.inline, fact.marks)
     marks = filter(None, (*lead, None if fact.current else "superseded", *standing))
     label = " ".join((*marks, f"…{short_id(fact.id)}"))
-    text = excerpt(fact.text, width)
+    text = excerpt(fact.text, width + len(fact.heading or ""))
     folded = text.casefold()
     names = ", ".join(name for name in fact.entities if entities and name.casefold() not in folded)
     about = names and f" _[{markdown.inline(names)}]_"
     warnings = "".join(f" **[{markdown.inline(one)}]**" for one in fact.warnings[:3])
     return f"- ({label}) {text}{about}{warnings}{_by(fact.actor_id, fact.time, zone)}"
+
+
+def rule_entry(fact: Fact) -> str:
+    """A fact as an item of an instruction file. It can add no structure, and import no file."""
+    if "```" in fact.content and "\n" in fact.content.strip():
+        caption = markdown.paragraph(fact.caption or "As follows")
+        return f"- {_unimported(caption)}:\n{indent(markdown.block(fact.content), ' ')}"
+    return f"- {_unimported(markdown.paragraph(fact.text))}"
+
+
+def _unimported(line: str) -> str:
+    return _CODE_OR_IMPORT.sub(lambda found: found["code"] or "\\@", line)
 
 
 def work_line(work: OpenWork, zone: tzinfo) -> str:

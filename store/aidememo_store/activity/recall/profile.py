@@ -10,7 +10,7 @@ from aidememo_store.memory.graph.values import Entity
 SECTIONS = [kind for kind in FactType if kind is not FactType.QUESTION]
 FACTS_PER_SECTION = 20
 TOP_ENTITIES = 12
-_STANDING = FactType.DECISION, FactType.CONVENTION, FactType.PATTERN, FactType.PREFERENCE
+STANDING = FactType.DECISION, FactType.CONVENTION, FactType.PATTERN, FactType.PREFERENCE
 
 _CONTRACT = [
     "- This is a view of stored facts, generated when it was asked for.",
@@ -21,7 +21,7 @@ _CONTRACT = [
 
 def outlasts_its_session(fact: Fact) -> bool:
     """Whether it is about the project, and not just about the work that it was written in."""
-    return bool(fact.entities) or not fact.sessions or fact.fact_type in _STANDING
+    return bool(fact.entities) or not fact.sessions or fact.fact_type in STANDING
 
 
 def render_profile(
@@ -53,5 +53,5 @@ def _entity_line(entity: Entity) -> str:
 
 def _fact_line(fact: Fact, include_sessions: bool) -> str:
     names = markdown.inline(", ".join(fact.entity_names if include_sessions else fact.entities))
-    text = markdown.inline(fact.content, 180)
+    text = markdown.inline(fact.text, 180 + len(fact.heading or ""))
     return f"- `{fact.id}` [{names}] {text} (verify: `aidememo fact get {fact.id}`)"

@@ -2,14 +2,19 @@
 
 from dataclasses import replace
 from itertools import chain, zip_longest
+from pathlib import Path
 
 from aidememo_store.activity.recall import profile
+from aidememo_store.activity.recall.in_files import InFiles
 from aidememo_store.activity.recall.standing import TRUSTED, Standing
 from aidememo_store.activity.recall.values import (
     CONTRACT,
+    IN_YOUR_FILES,
     PINNED_FACTS,
     PROFILE_FACTS,
     AgentContext,
+    Client,
+    ExportedRules,
     PerType,
     ProjectProfile,
     QueryMode,
@@ -21,9 +26,11 @@ from aidememo_store.base.errors import InvalidInput, NotFound
 from aidememo_store.base.limits import QUERY_BYTES, check_counts, check_text
 from aidememo_store.base.redaction import Redactor
 from aidememo_store.base.times import When
+from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import CURRENT, Fact, FactFilter
+from aidememo_store.memory.facts.written_first import written_first
 from aidememo_store.memory.graph.service import Graph
 from aidememo_store.memory.sessions.reading import names_a_session
 from aidememo_store.memory.sessions.values import is_ticket
@@ -40,8 +47,15 @@ _RECENT_DAYS = 7
 
 class Recall:
     def __init__(
-        self, facts: Facts, graph: Graph, search: Search, sessions: Sessions, standing: Standing
+        self,
+        db: Database,
+        facts: Facts,
+        graph: Graph,
+        search: Search,
+        sessions: Sessions,
+        standing: Standing,
     ) -> None:
+        self._db = db
         self._standing = standing
         self._facts = facts
         self._graph = graph
@@ -89,17 +103,20 @@ class Recall:
         depth: int = 2,
         keywords_only: bool = False,
         per_type: PerType = CONTRACT,
+        client: Client | None = None,
     ) -> AgentContext:
-        """What an agent should know at the start of a turn."""
+        """What an agent should know at the start of a turn, less what its `client` loads anyway."""
         check_counts(pinned_limit=pinned_limit, recent_limit=recent_limit, recent_days=recent_days)
-        known = self._standing.load(caller, pinned_limit, recent_limit, recent_days, per_type)
+        held = self._standing.in_files_of(caller, client)
+        known = self._standing.load(caller, pinned_limit, recent_limit, recent_days, per_type, held)
         if not topic or topic.isspace():
             return known
         about = self.query(
             caller, topic, limit=limit, depth=depth, recent_limit=5, keywords_only=keywords_only
         )
+        about = self._for_briefing(caller, about, held, limit, keywords_only)
         names = list(dict.fromkeys(name for hit in about.hits for name in hit.fact.entities))
-        prior = self._about(caller, names)
+        prior = held.others(self._about(caller, names))
         lessons, errors = ([f for f in prior if f.fact_type is kind] for kind in _PRIOR_TYPES[:2])
         return replace(known, topic=about, topic_lessons=lessons, topic_errors=errors)
 
@@ -117,6 +134,7 @@ class Recall:
         keywords_only: bool = False,
         new: bool = False,
         per_type: PerType = CONTRACT,
+        client: Client | None = None,
     ) -> Workflow:
         """Open a session from a ticket, or resume the open one of that title unless a `new` one is
         wanted, with what is already known about it."""
@@ -128,8 +146,12 @@ class Recall:
         wanted = {CURRENT: limit} | {FactFilter((kind,)): _PRIOR_PER_TYPE for kind in _PRIOR_TYPES}
         found, *by_type = self._search.related(caller, text, wanted, keywords_only)
         context = self._around(caller, text, found, CURRENT, depth, recent_limit)
+        held = self._standing.in_files_of(caller, client)
+        context = self._for_briefing(caller, context, held, limit, keywords_only)
         lessons, errors, decisions = (prior.hits for prior in by_type)
-        known = self._standing.load(caller, PINNED_FACTS, recent_limit, _RECENT_DAYS, per_type)
+        known = self._standing.load(
+            caller, PINNED_FACTS, recent_limit, _RECENT_DAYS, per_type, held
+        )
         started = self._sessions.start_from_ticket(caller, title, body, source, parent_id, not new)
         session, ticket_id, notices, resumed = started
         hits = [
@@ -163,9 +185,10 @@ class Recall:
     ) -> ProjectProfile:
         """The newest facts of each type, taken in turns so that no type crowds out another."""
         check_counts(limit=limit)
+        most = profile.FACTS_PER_SECTION * 4
         columns = [
-            self._facts.newest(caller, FactFilter(types=(kind,)), profile.FACTS_PER_SECTION * 4)
-            for kind in profile.SECTIONS
+            written_first(self._facts, caller, where, most, self._facts.newest(caller, where, most))
+            for where in (FactFilter(types=(kind,)) for kind in profile.SECTIONS)
         ]
         if not include_sessions:
             columns = [list(filter(profile.outlasts_its_session, column)) for column in columns]
@@ -174,6 +197,29 @@ class Recall:
         entities = [e for e in self._graph.busiest(caller, profile.TOP_ENTITIES) if e.fact_count]
         omitted = self._facts.count(caller) - len(facts)
         return profile.render_profile(facts, entities, omitted, include_sessions)
+
+    def export_rules(self, caller: Caller, file: Path) -> ExportedRules:
+        """Write the pinned facts, and the rules kept in Review, into a file's marked block."""
+        from aidememo_store.activity.recall.kept_rules import export_rules
+
+        caller.refuse_bound("write this machine's files")
+        with self._db.read() as tx:
+            return export_rules(tx, replace(caller, all_sources=False).view, file)
+
+    def _for_briefing(
+        self, caller: Caller, about: Topic, held: InFiles, limit: int, keywords_only: bool
+    ) -> Topic:
+        """The topic without what the client has loaded, and with good hits that people and agents
+        wrote before those of pages."""
+        hits = about.hits
+        if any(hit.fact.is_from_page for hit in hits):
+            wanted = {FactFilter(no_pages=True): limit}
+            [own] = self._search.related(caller, about.topic, wanted, keywords_only)
+            first = [hit for hit in strong_hits(own.hits + hits) if not hit.fact.is_from_page]
+            hits = list({hit.fact.num: hit for hit in first + hits}.values())
+        news = [hit for hit in hits if not held.holds(hit.fact)]
+        notices = [IN_YOUR_FILES] * (len(news) < len(hits))
+        return replace(about, hits=news[:limit], notices=about.notices + notices)
 
     def _around(
         self,

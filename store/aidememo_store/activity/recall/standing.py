@@ -7,15 +7,18 @@ from math import nextafter
 
 from aidememo_store.activity.calls.service import CallLog
 from aidememo_store.activity.digests.service import Digests
+from aidememo_store.activity.recall.client_files import files_loaded_by
 from aidememo_store.activity.recall.corrections import corrections_for
+from aidememo_store.activity.recall.in_files import InFiles
 from aidememo_store.activity.recall.open_work import LISTED, open_work
-from aidememo_store.activity.recall.values import AgentContext, PerType
+from aidememo_store.activity.recall.values import AgentContext, Client, PerType
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
 from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import DISCREDITED, Fact, FactFilter, last_days
+from aidememo_store.memory.facts.written_first import written_first
 from aidememo_store.repo.code.service import CitedCode
 from aidememo_store.work.handoffs.service import Handoffs
 
@@ -43,35 +46,53 @@ class Standing:
         self._db, self._facts, self._handoffs = db, facts, handoffs
         self._calls, self._digests, self._code = calls, digests, code
 
+    def in_files_of(self, caller: Caller, client: Client | None) -> InFiles:
+        """What a client loads anyway."""
+        files = files_loaded_by(client) if client else []
+        with self._db.read() as tx:
+            return InFiles(tx, caller.view, files)
+
     def load(
-        self, caller: Caller, pinned_limit: int, recent_limit: int, days: int, per_type: PerType
+        self,
+        caller: Caller,
+        pinned_limit: int,
+        recent_limit: int,
+        days: int,
+        per_type: PerType,
+        held: InFiles,
     ) -> AgentContext:
         limits = {
             one: min(most, _MOST_PER_TYPE)
             for types, most in zip(_BY_TYPE.values(), per_type, strict=True)
             for one in types
         }
-        lately = TRUSTED._replace(since=last_days(days))
+        unheld = tuple(sorted(held.nums))
+        pins, trusted = (one._replace(except_nums=unheld) for one in (_PINNED, TRUSTED))
+        lately = trusted._replace(since=last_days(days))
         asked = [
-            (_PINNED, pinned_limit),
+            (pins, pinned_limit),
             (lately, recent_limit),
-            (lately._replace(types=(FactType.QUESTION,)), LISTED),
-            *((TRUSTED._replace(types=(one,)), most) for one, most in limits.items()),
+            (lately._replace(types=(FactType.QUESTION,), no_pages=True), LISTED),
+            *((trusted._replace(types=(one,)), most) for one, most in limits.items()),
         ]
-        pinned, recent, questions, *by_type = self._facts.newest_of_each(caller, asked)
+        found = zip(asked, self._facts.newest_of_each(caller, asked), strict=True)
+        pinned, recent, questions, *by_type = (
+            written_first(self._facts, caller, *ask, newest) for ask, newest in found
+        )
         helped = self._facts.most_helpful(caller, tuple(limits), _HAVING_HELPED)
         newest = dict(zip(limits, by_type, strict=True))
         lists: dict[str, list[Fact]] = {}
         unsaved = self._calls.unsaved()
         with self._db.read() as tx:
-            more = self._facts.count(caller, _PINNED) if len(pinned) == pinned_limit else 0
+            more = self._facts.count(caller, pins) if len(pinned) == pinned_limit else 0
             unlisted = {"pinned": more and more - pinned_limit}
             for name, types in _BY_TYPE.items():
                 # What has helped is told however old it is.
                 each = (newest[t] + [f for f in helped if f.fact_type is t] for t in types)
                 lists[name] = list({fact.num: fact for fact in chain(*each)}.values())
                 if any(0 < len(newest[one]) == limits[one] for one in types):
-                    unlisted[name] = self._facts.count(caller, FactFilter(types)) - len(lists[name])
+                    there = self._facts.count(caller, FactFilter(types, except_nums=unheld))
+                    unlisted[name] = there - sum(f.num not in held.nums for f in lists[name])
             corrections = corrections_for(tx, caller, unsaved)
             work = open_work(tx, caller, self._handoffs, questions)
         learned = [
@@ -85,4 +106,5 @@ class Standing:
         if newer := {f.newer.id for f in rules if f.newer}.difference(f.id for f in rules):
             with suppress(NotFound):
                 rules += self._facts.get_many(caller, sorted(newer))
+        pinned, rules, personal, recent = map(held.others, (pinned, rules, personal, recent))
         return AgentContext(corrections, work, pinned, rules, personal, recent, learned, unlisted)

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
+from pathlib import Path
 from typing import NamedTuple
 
 from aidememo_store.memory.facts.values import Fact
@@ -10,6 +11,7 @@ from aidememo_store.search.values import Hit
 
 PROFILE_FACTS = 80
 PINNED_FACTS = 50
+IN_YOUR_FILES = "Your instruction files speak of it; what they say is not repeated here."
 CORRECTION = "correction"
 """The name under which Activity records that an agent was told of corrections."""
 
@@ -42,11 +44,25 @@ class Topic:
 
 
 def by_worth(facts: Iterable[Fact]) -> list[Fact]:
-    """What has helped comes first, and what has misled or may be outdated last. Then the newest."""
+    """What has helped comes first, and what has misled or may be outdated last. Then what
+    people and agents wrote, before what pages say, and then the newest."""
     return sorted(
         facts,
-        key=lambda f: (f.effectiveness < 0, bool(f.stale or f.newer), -f.effectiveness, -f.time),
+        key=lambda f: (
+            f.effectiveness < 0,
+            bool(f.stale or f.newer),
+            -f.effectiveness,
+            f.is_from_page,
+            -f.time,
+        ),
     )
+
+
+class Client(NamedTuple):
+    """An agent's program, as `mcp-install` names it, and where it was started."""
+
+    name: str
+    directory: Path
 
 
 class PerType(NamedTuple):
@@ -113,6 +129,11 @@ class Workflow:
     resumed: bool
     known: AgentContext
     """With the ticket as its topic."""
+
+
+class ExportedRules(NamedTuple):
+    rules: int
+    changed: bool
 
 
 class ProjectProfile(NamedTuple):

@@ -13,8 +13,8 @@ from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.optional import COLUMNS, STORED_AS_JSON, Capsule
 from aidememo_store.memory.facts.tables import confidants, facts
 
-TITLED = func.coalesce(facts.c.title + "\n", "") + facts.c.content
-"""As `titled` gives it."""
+TITLED = func.coalesce(facts.c.title + "\n", facts.c.heading + "\n", "") + facts.c.content
+"""The text under its caption."""
 PURGED = [name for name, column in COLUMNS.items() if column in declaration_of(facts).prose]
 """The optional fields that a purge erases."""
 
@@ -40,7 +40,8 @@ def digest_of(source_id: str | None, content: str, title: str | None = None) -> 
 def searched(fact: HasText) -> str:
     """The text by which a fact is found. A capsule adds its title, citation and domains."""
     if not fact.title:
-        return fact.content
+        # A state that an earlier release kept has no heading.
+        return titled(getattr(fact, "heading", None), fact.content)
     domains = (fact.capsule or {}).get("domains", ())
     return " ".join([fact.title, fact.content, fact.source or "", *domains])
 

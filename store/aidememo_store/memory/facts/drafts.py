@@ -124,6 +124,10 @@ class TextChecker:
     def title(self, title: str) -> str | None:
         return self._redactor.name(" ".join(title.split()), "title")
 
+    def redacted(self, text: str) -> str:
+        """Redact a text of any size, before it is split where that would hide a credential."""
+        return self._redactor.unchecked(text)
+
     def citation(self, source: str | None) -> str | None:
         return self._redactor.brief(source, "source")
 

@@ -34,6 +34,7 @@ from aidememo_store.memory.facts.tables import (
     facts,
     is_capsule,
     is_confident,
+    is_from_page,
     is_voted,
     occurrences,
 )
@@ -69,6 +70,8 @@ class Scope(NamedTuple):
     """Unless None, only capsules."""
     nums: tuple[int, ...] | None = None
     """Unless None, only these facts."""
+    no_pages: bool = False
+    except_nums: tuple[int, ...] = ()
 
     @property
     def is_rare(self) -> bool:
@@ -125,6 +128,8 @@ def resolve_filter(tx: Transaction, view: View, where: FactFilter) -> Scope:
         visibility=Visibility.parse(where.visibility) if where.visibility else None,
         facets=_facets(where),
         nums=citing(tx, view, where.files) if where.files else None,
+        no_pages=where.no_pages,
+        except_nums=where.except_nums,
     )
 
 
@@ -218,6 +223,12 @@ def _distinctions(scope: Scope) -> Iterator[ColumnElement[bool]]:
         }[scope.visibility]
     if scope.nums is not None:
         yield fact.num.op("IN", is_comparison=True)(literal_column(str((0, 0, *scope.nums))))
+    if scope.except_nums:
+        yield fact.num.op("NOT IN", is_comparison=True)(
+            literal_column(str((0, *scope.except_nums)))
+        )
+    if scope.no_pages:
+        yield ~is_from_page
     if scope.facets is not None:
         yield is_capsule
         yield from (Position(fact.facets, in_lines([one])) > 0 for one in scope.facets)

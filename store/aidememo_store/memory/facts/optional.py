@@ -75,6 +75,7 @@ class EditableFields:
     capsule: Annotated[Capsule | None, FieldRules(dict, published=True)] = None
     metadata: Annotated[Mapping[str, Any] | None, FieldRules(dict, column="extra")] = None
     code: Annotated[CodeRecord | None, FieldRules(dict)] = None
+    heading: Annotated[str | None, FieldRules()] = None
 
 
 @dataclass(slots=True, kw_only=True)
@@ -89,8 +90,8 @@ OPTIONAL: dict[str, FieldRules] = {
 }
 COLUMNS = {name: rules.column or name for name, rules in OPTIONAL.items()}
 EDITABLE = tuple(one.name for one in fields(EditableFields))
-DETAILS = tuple(name for name in EDITABLE if name not in ("title", "capsule", "code"))
-"""The editable fields apart from a capsule's and the code's, which have rules of their own."""
+DETAILS = tuple(name for name in EDITABLE if name not in ("title", "capsule", "code", "heading"))
+"""The editable fields but for a capsule's, the code's and a page's, which have their own rules."""
 STORED_AS_JSON = tuple(name for name, rules in OPTIONAL.items() if rules.holds is not str)
 UNPUBLISHED = tuple(name for name, rules in OPTIONAL.items() if not rules.published)
 

@@ -40,6 +40,7 @@ REVISABLE = (
 )
 _WRITING = "num", "session_num", "observed_at"
 _INDEXED = {"content", "entities", "tags", "source_id", "deleted_at", "title", "capsule", "source"}
+_INDEXED |= {"heading"}
 _COUNTED = _INDEXED | {"fact_type", "superseded_at", "archived_at", "writings"}
 
 

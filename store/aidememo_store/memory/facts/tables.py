@@ -1,4 +1,4 @@
-from sqlalchemy import Double, Index, literal_column
+from sqlalchemy import Double, Index, func, literal_column
 from sqlmodel import Field, SQLModel
 
 from aidememo_store.base.change_names import ChangeKind
@@ -64,6 +64,8 @@ class FactRow(SQLModel, table=True):
     """Derived from its revisions, as `in_lines` gives them."""
     code: str | None
     """JSON: the commit, the branch and the code that it cites."""
+    heading: str | None
+    """The title and the headings above it on the page that it was read from."""
 
 
 class ConfidantRow(SQLModel, table=True):
@@ -171,7 +173,7 @@ facts = table_of(
     FactRow,
     Export.IN_RECORDS,
     Purge.WHOLE_FACT,
-    prose="content title source user_id facets capsule extra code",
+    prose="content title source user_id facets capsule extra code heading",
     not_prose="fact_type superseded_by kind editors",
     noun="",
     with_global=True,
@@ -209,6 +211,8 @@ _is_deleted = facts.c.deleted_at.is_not(None)
 Index("am_facts_deleted", facts.c.time, sqlite_where=_is_deleted)
 is_capsule = facts.c.title.is_not(None)
 Index("am_facts_capsules", facts.c.time, sqlite_where=is_capsule)
+is_from_page = facts.c.heading.is_not(None) & func.coalesce(facts.c.source, "").like("%#%")
+"""As `Fact.is_from_page`."""
 is_voted = facts.c.effectiveness.is_not(None)
 Index("am_facts_voted", facts.c.effectiveness, sqlite_where=is_voted)
 _is_quoted = facts.c.source.is_not(None) & facts.c.session_num.is_(None)

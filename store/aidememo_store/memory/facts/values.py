@@ -77,9 +77,19 @@ class Fact(OptionalFields):
         return Visibility.GLOBAL if self.source_id == GLOBAL else Visibility.SOURCE
 
     @property
+    def caption(self) -> str | None:
+        """What stands above its text: a capsule's title, or a page's title and headings."""
+        return self.title or self.heading
+
+    @property
     def text(self) -> str:
-        """The fact for one line of a list. A capsule's title comes first."""
-        return f"{self.title}: {self.content}" if self.title else self.content
+        """The fact for one line of a list, after its caption."""
+        return f"{self.caption}: {self.content}" if self.caption else self.content
+
+    @property
+    def is_from_page(self) -> bool:
+        """Whether `ingest` wrote it. A correction inherits the heading, but not the citation."""
+        return self.heading is not None and "#" in (self.source or "")
 
     @property
     def marks(self) -> list[str]:
@@ -324,6 +334,9 @@ class FactFilter(NamedTuple):
     workspace: str | None = None
     files: tuple[str, ...] = ()
     """It cites one of these paths, file names or folders."""
+    no_pages: bool = False
+    """Only what people and agents wrote."""
+    except_nums: tuple[int, ...] = ()
 
 
 CURRENT = FactFilter()

@@ -11,8 +11,9 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.git import checkout as git
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.repo.checkouts.identity import decoded, encoded
-from aidememo_store.repo.wiki.scanning import is_skipped, is_unchanged
+from aidememo_store.repo.wiki.scanning import is_unchanged
 from aidememo_store.repo.wiki.tables import folders, links, pages, sections
+from aidememo_store.repo.wiki.values import KnownPage
 
 
 class Folder(NamedTuple):
@@ -37,13 +38,15 @@ def recognise(
     """Find the folder's record. A file belongs to one folder, or old facts would stay current."""
     own = select(*folders.c["num", "path", "repository"])
     known = tx.rows(own.filter_by(source_id=caller.source_id or "").order_by(folders.c.num))
-    inner = []
+    inner, outer = [], []
     for num, path, repository in known:
-        pairs = [(encoded(root), path), *([(place, repository)] if place and repository else [])]
-        for here, there in pairs:
-            if (part := _part(here, there)) is not None:
-                return Folder(num, root.parents[part.count("/") - 1] if part else root, part)
+        # The repository comes first, since a worktree may lie inside its main checkout.
+        pairs = [*([(place, repository)] if place and repository else []), (encoded(root), path)]
+        outer += [(p, num) for here, there in pairs if (p := _part(here, there)) is not None][:1]
         inner += [(num, part) for here, there in pairs if (part := _part(there, here))][:1]
+    if outer:
+        part, num = min(outer, key=lambda one: len(one[0]))
+        return Folder(num, root.parents[part.count("/") - 1] if part else root, part)
     for num, path, _ in known:
         is_gone = not _path(path).exists() and num not in dict(inner)
         if is_gone and _moved_here(tx, num, path, root, paths):
@@ -69,6 +72,17 @@ def settle(tx: Transaction, caller: Caller, folder: Folder, place: str | None) -
     return num
 
 
+def pages_read(tx: Transaction, folder: Folder) -> dict[str, KnownPage]:
+    """The known pages. One of a subfolder that is taken over, or of an earlier release, has no
+    digest, so that it is read again."""
+    columns = "path", "digest", "title", "named"
+    return {
+        part + path: KnownPage(None if part or title is None else digest, bool(named))
+        for num, part in ((folder.num or 0, ""), *folder.inner)
+        for path, digest, title, named in tx.select(pages, *columns, folder_num=num)
+    }
+
+
 def is_settled(tx: Transaction, folder: Folder) -> bool:
     """Whether its record is up to date: it is not new and has not moved."""
     path = tx.lookup(folders.c.path, num=folder.num)
@@ -85,11 +99,11 @@ def _moved_here(tx: Transaction, num: int, was: str, root: Path, paths: Collecti
 
 
 def _part(inner: str, outer: str) -> str | None:
-    """The way down from one folder to another, if ingesting the outer one covers the inner."""
+    """The way down from one folder to another, if it lies inside."""
     if not Path(inner).is_relative_to(outer):
         return None
     names = _path(inner).relative_to(_path(outer)).parts
-    return None if any(map(is_skipped, names)) else "".join(f"{name}/" for name in names)
+    return "".join(f"{name}/" for name in names)
 
 
 def _path(text: str) -> Path:

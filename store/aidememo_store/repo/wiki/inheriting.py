@@ -38,7 +38,7 @@ def inherited(
     cited = {num: _split(source) for num, source in tx.rows(citing.order_by(facts.c.num.desc()))}
     wanted = {num: place for num, place in cited.items() if place[0] in by_path}
     pages = [by_path[path] for path in {path for path, _ in wanted.values()}]
-    by_text = {(p.path, one.digest): one for p in pages for one in p.sections}
+    by_text = {(p.path, (one.whole or one).digest): one for p in pages for one in p.sections}
     by_anchor = {(p.path, _letters(one.anchor)): one for p in pages for one in p.sections}
     known = find_entities(tx, run.caller.view, [page.entity for page in pages])
     for fact in load_facts(tx, list(wanted)):
@@ -48,7 +48,8 @@ def inherited(
         if not section and fact.actor_id is None and entity and entity.name in fact.entities:
             section = by_anchor.get(wanted[fact.num])
         if section:
-            yield row_for(run.folder_num, page, section)._replace(digest=digest, fact_num=fact.num)
+            row = row_for(run.folder_num, page, section.whole or section)
+            yield row._replace(digest=digest, fact_num=fact.num, heading=None)
 
 
 def outdated_relations(

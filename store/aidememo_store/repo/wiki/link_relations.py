@@ -1,6 +1,7 @@
 """Keeps a relation for each link."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from aidememo_store.memory.graph.relating import drop_relation
 from aidememo_store.memory.graph.tables import relations
 from aidememo_store.repo.wiki.inheriting import outdated_relations
 from aidememo_store.repo.wiki.run import IngestRun, Step, unused_nums
-from aidememo_store.repo.wiki.tables import links
+from aidememo_store.repo.wiki.tables import links, pages
 from aidememo_store.repo.wiki.values import Page
 from aidememo_store.repo.wiki.wikilinks import REFERENCES
 
@@ -43,10 +44,28 @@ def _citing_page(*same: str) -> ClauseElement:
     return select(links.c.path).filter_by(**{name: bindparam(name) for name in same}).limit(1)
 
 
+def page_names(tx: Transaction, folder_num: int) -> Callable[[str], str]:
+    """Gives the entity of the page that a link names, by its file's name or by its title. Any other
+    name stays as it is."""
+    known = sorted(map(tuple, tx.select(pages, "path", "entity", "title", folder_num=folder_num)))[
+        ::-1
+    ]
+    names = {_spelling(title): entity for _, entity, title in known if title}
+    names |= {_spelling(entity): entity for _, entity, _ in known}
+    exact = {entity.casefold(): entity for _, entity, _ in known}
+    return lambda name: exact.get(name.casefold()) or names.get(_spelling(name), name)
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"[-_\s'’,:?!]", "", name.casefold())
+
+
 def relatable_links(tx: Transaction, view: View, folder_num: int) -> list[StoredLink]:
     """The links without a relation whose two entities now exist."""
     waiting = select(links).filter_by(folder_num=folder_num).where(links.c.relation_num.is_(None))
     rows = list(map(StoredLink._make, tx.rows(waiting)))
+    name_of = page_names(tx, folder_num) if rows else str
+    rows = [row._replace(origin=name_of(row.origin), target=name_of(row.target)) for row in rows]
     known = find_entities(tx, view, [name for row in rows for name in (row.origin, row.target)])
     ends = ((known.get(row.origin.casefold()), known.get(row.target.casefold())) for row in rows)
     return [row for row, (a, b) in zip(rows, ends, strict=True) if a and b and a != b]
@@ -71,9 +90,10 @@ class LinkRelations:
             tx.insert(links, **link._asdict())
             self._gone[link.num] = link
 
-    def first_steps(self) -> Iterator[Step]:
+    def first_steps(self, tx: Transaction) -> Iterator[Step]:
+        name_of = page_names(tx, self._run.folder_num)
         for link in self._new:
-            yield partial(self._note, link=link)
+            yield partial(self._note, link=link, ends=(name_of(link.origin), name_of(link.target)))
 
     def last_steps(self, tx: Transaction) -> Iterator[Step]:
         """Add relations, then drop old ones, so that a link that moved keeps its relation."""
@@ -83,10 +103,10 @@ class LinkRelations:
         for link in self._gone.values():
             yield partial(self._drop, link=link)
 
-    def _note(self, tx: Transaction, link: StoredLink) -> None:
+    def _note(self, tx: Transaction, link: StoredLink, ends: Sequence[str]) -> None:
         caller, graph = self._run.caller, self._run.graph
         tx.insert(links, **link._asdict())
-        for name in (link.origin, link.target) if link.relation_type != REFERENCES else ():
+        for name in ends if link.relation_type != REFERENCES else ():
             if not graph.knows(caller, name):
                 graph.add(caller, name)
                 self._run.report.entities_added += 1

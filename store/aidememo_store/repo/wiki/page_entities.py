@@ -33,6 +33,9 @@ class StoredPage(NamedTuple):
     entity: str
     entity_type: str | None
     tags: str | None
+    title: str | None
+    status: str | None
+    named: bool | None
 
 
 class PageEntities:
@@ -128,7 +131,8 @@ class PageEntities:
 
     def _row(self, page: Page) -> StoredPage:
         given = page.entity, page.front.entity_type, packed(page.front.tags)
-        return StoredPage(self._run.folder_num, page.path, page.digest, *given)
+        itself = page.title, page.status, page.named
+        return StoredPage(self._run.folder_num, page.path, page.digest, *given, *itself)
 
     @staticmethod
     def _save(tx: Transaction, row: StoredPage) -> None:

@@ -1,67 +1,81 @@
 """Turns one Markdown file into a checked `Page`."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
 from unicodedata import normalize
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
-
-from aidememo_store.base.redaction import Redactor
-from aidememo_store.base.text import shorten
-from aidememo_store.memory.facts.columns import digest_of
+from aidememo_store.base.text import one_line
 from aidememo_store.memory.facts.drafts import TextChecker
-from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.graph.names import required_name
 from aidememo_store.memory.graph.values import Relation
 from aidememo_store.memory.sessions.reading import names_a_session
+from aidememo_store.repo.wiki.blocks import blocks_in, tokens_of
 from aidememo_store.repo.wiki.front_matter import at_line, split_front_matter
-from aidememo_store.repo.wiki.values import BadPage, Page, Section
-from aidememo_store.repo.wiki.wikilinks import relations_in
+from aidememo_store.repo.wiki.known_files import is_instructions
+from aidememo_store.repo.wiki.labels import without_labels
+from aidememo_store.repo.wiki.marked_block import without_block
+from aidememo_store.repo.wiki.outline import Part, parts_of, plain_words
+from aidememo_store.repo.wiki.records import Record
+from aidememo_store.repo.wiki.sectioning import Sectioning
+from aidememo_store.repo.wiki.values import BadPage, Page, Warn
+from aidememo_store.repo.wiki.wikilinks import REFERENCES, SUPERSEDES, relations_in, targets_in
 
-_MARKDOWN = MarkdownIt("commonmark").enable("table")
-_ANCHOR_LENGTH = 200
-_MOST_LINES = _MOST_PARTS = 250_000
-_BLANK = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]*")
-_HEADING_TYPES = [
-    (kind, re.compile(words, re.IGNORECASE))
-    for kind, words in (
-        (FactType.DECISION, r"\b(?:decisions?|strateg(?:y|ies))\b"),
-        (FactType.CONVENTION, r"\bconventions?\b"),
-        (FactType.PATTERN, r"\bpatterns?\b"),
-        (FactType.NOTE, r"\bnotes?\b"),
-        (FactType.QUESTION, r"\bquestions?\b|[?？]"),
-        (FactType.CLAIM, r"\bclaims?\b"),
-    )
-]
+_LONGEST_TITLE = 120
 
 
-class _Tokens(list[Token]):
-    """A token list with a limit: a byte of a table or a list can take a thousand in memory."""
-
-    def append(self, token: Token) -> None:
-        if len(self) >= _MOST_PARTS:
-            raise BadPage(None, f"it is over the limit of {_MOST_PARTS:,} Markdown elements")
-        super().append(token)
-
-
-def parse_page(path: str, digest: str, data: bytes, checker: TextChecker) -> Page:
+def parse_page(
+    root: Path, path: str, digest: str, data: bytes, checker: TextChecker, warn: Warn
+) -> Page:
     """Parse a file. Raises `BadPage` for anything that the store would refuse."""
+    file = root / path
     with at_line(None):
         # macOS may spell a file's name in another way than the links to it.
-        entity = required_name(normalize("NFC", PurePosixPath(path).stem), "the file's name")
-    front, body = split_front_matter(_decoded(data), checker)
-    if body.count("\n") > _MOST_LINES:
-        raise BadPage(None, f"it is over the limit of {_MOST_LINES:,} lines")
-    # Blocks are all that we need, and parsing their insides would take as long again.
-    _MARKDOWN.block.parse(body, _MARKDOWN, {}, tokens := _Tokens())
-    sections = list(_sections(tokens, body.split("\n"), checker))
-    return Page(path, digest, entity, front, sections, list(dict.fromkeys(_links(tokens, entity))))
+        entity = required_name(normalize("NFC", file.stem), "the file's name")
+    front, body = split_front_matter(decoded(data), checker, warn)
+    body = without_block(body)
+    env: dict[str, Any] = {}
+    tokens = tokens_of(body, env)
+    blocks = blocks_in(tokens)
+    for block in blocks:
+        block.text = checker.redacted(block.text) if block.kind == "heading" else block.text
+    wholes = list(parts_of(blocks, body.split("\n")))
+    record = Record(file, checker.zone, warn)
+    for key, value in front.labels:
+        record.take(key, value, 1)
+    parts = list(without_labels(wholes, record.take))
+    if front.summary and front.summary not in " ".join(body.split()):
+        summary = Part(("Summary",), "summary", 2, 1, front.summary)
+        wholes, parts = [summary, *wholes], [summary, *parts]
+    first = next((part.heading for part in wholes if part.level == 1), "")
+    title = one_line(plain_words(checker.redacted(front.title)) or first or entity, _LONGEST_TITLE)
+    is_rules = is_instructions(file)
+    is_record = not is_rules and record.is_decision(title, wholes)
+    sectioning = Sectioning(checker, title, record.status, is_record, is_rules)
+    sections = sectioning.sections(parts, wholes)
+    if front.observed_at is None:
+        front = front._replace(observed_at=record.observed_at())
+    linked = [one["href"] for one in env.get("references", {}).values()]
+    references = targets_in("\n".join([front.source, *linked]), bare=True)
+    links = [
+        *(Relation(entity, SUPERSEDES, name) for name in record.predecessors),
+        *(Relation(name, SUPERSEDES, entity) for name in record.successors),
+        *(Relation(entity, REFERENCES, name) for name in references),
+        *(
+            link
+            for token in tokens
+            if token.type == "inline" and "[" in token.content
+            for link in relations_in(token.content, entity)
+        ),
+    ]
+    status = record.status if is_record else None
+    return Page(
+        path, digest, entity, front, sections, list(dict.fromkeys(_checked(links))), title, status
+    )
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
@@ -72,30 +86,9 @@ def _decoded(data: bytes) -> str:
     return re.sub(r"\r+\n?", lambda found: "\n" * (found[0].count("\n") or len(found[0])), text)
 
 
-def _sections(tokens: Sequence[Token], lines: list[str], checker: TextChecker) -> Iterator[Section]:
-    """Split a page at its headings. One inside a quotation or a list is part of the text."""
-    headings = [
-        (token.tag, words.content, token.map[0], token.map[1])
-        for token, words in pairwise(tokens)
-        if token.type == "heading_open" and token.level == 0 and token.map
-    ]
-    for (tag, heading, at, start), (_, _, end, _) in pairwise([*headings, ("", "", len(lines), 0)]):
-        text = "\n".join(line.rstrip() for line in lines[start:end]).strip("\n")
-        if tag == "h1" or _BLANK.fullmatch(text):
-            continue
-        with at_line(at + 1):
-            content = checker.content(text)
-            heading = Redactor().brief(heading, "the heading") or ""
-        anchor = shorten("-".join(heading.lower().split()), _ANCHOR_LENGTH)
-        kind = next((k for k, words in _HEADING_TYPES if words.search(heading)), FactType.NOTE)
-        yield Section(anchor, content, digest_of(None, content), kind)
-
-
-def _links(tokens: Sequence[Token], entity: str) -> Iterator[Relation]:
-    for token in tokens:
-        if token.type == "inline" and "[[" in token.content:
-            with at_line(token.map[0] + 1 if token.map else None):
-                for origin, kind, target in relations_in(normalize("NFC", token.content), entity):
-                    if not (names_a_session(origin) or names_a_session(target)):
-                        ends = required_name(origin, "a link"), required_name(target, "a link")
-                        yield Relation(ends[0], kind, ends[1])
+def _checked(links: Iterable[Relation]) -> Iterator[Relation]:
+    for origin, kind, target in links:
+        if not (names_a_session(origin) or names_a_session(target)):
+            with at_line(None):
+                ends = [required_name(normalize("NFC", one), "a link") for one in (origin, target)]
+            yield Relation(ends[0], kind, ends[1])

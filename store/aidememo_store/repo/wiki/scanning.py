@@ -1,8 +1,7 @@
-"""Finds a folder's pages, and reads those that have changed."""
+"""Reads the pages that have changed."""
 
-import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from functools import partial
 from hashlib import blake2b
 from pathlib import Path
 
@@ -13,71 +12,46 @@ from aidememo_store.base.store_files import read_bytes
 from aidememo_store.memory.facts.drafts import TextChecker
 from aidememo_store.repo.wiki.front_matter import at_line
 from aidememo_store.repo.wiki.parsing import parse_page
-from aidememo_store.repo.wiki.values import BadPage, Ingested, Page, PrivatePage, UnreadPage
-
-_SUFFIXES = ".md", ".markdown"
-
-
-def is_skipped(name: str) -> bool:
-    return name.startswith(".") or name == "node_modules"
-
-
-def is_page(name: str) -> bool:
-    return name.lower().endswith(_SUFFIXES) and not is_skipped(name)
-
-
-@dataclass
-class Scan:
-    """The pages in a folder. Paths are relative to it, with forward slashes."""
-
-    paths: list[str] = field(default_factory=list)
-    unreadable: list[str] = field(default_factory=list)
-    """Folders, each ending in a slash, whose pages may well be there still."""
-
-
-def scan(root: Path, report: Ingested) -> Scan:
-    found = Scan()
-
-    def failed(error: OSError) -> None:
-        folder = Path(error.filename).relative_to(root).as_posix()
-        found.unreadable.append("" if folder == "." else f"{folder}/")
-        report.problems.append(
-            UnreadPage(error.filename, None, f"cannot read it: {error.strerror}")
-        )
-
-    for folder, inside, names in os.walk(root, onerror=failed):
-        inside[:] = sorted(name for name in inside if not is_skipped(name))
-        above = Path(folder).relative_to(root)
-        # A link repeats a page, or leads out of the folder to a file that nobody meant to share.
-        own = (name for name in filter(is_page, names) if not Path(folder, name).is_symlink())
-        found.paths += sorted((above / name).as_posix() for name in own)
-    report.files_scanned = len(found.paths)
-    return found
+from aidememo_store.repo.wiki.values import (
+    BadPage,
+    Ingested,
+    KnownPage,
+    Page,
+    PrivatePage,
+    UnreadPage,
+)
 
 
 def changed_pages(
     root: Path,
-    paths: Sequence[str],
-    digests: Mapping[str, str | None],
+    paths: Mapping[str, bool],
+    known: Mapping[str, KnownPage],
     checker: TextChecker,
     report: Ingested,
     progress: Progress,
 ) -> tuple[list[Page], set[str]]:
     """The pages that have changed, and the paths of those that are marked private."""
     changed, private = [], set()
-    for done, path in enumerate(paths):
+    for done, (path, named) in enumerate(paths.items()):
         progress("Reading", done, len(paths))
         try:
             with at_line(None):
                 check_text(path, "its path", NAME_BYTES)
             data = _read(root / path)
-            if digest := _new_digest(data, digests.get(path)):
-                changed.append(parse_page(path, digest, data, checker))
+            was = known.get(path)
+            if digest := _new_digest(data, was.digest if was and was.named == named else None):
+                warn = partial(_warn, report, path)
+                page = parse_page(root, path, digest, data, checker, warn)
+                changed.append(page._replace(named=named))
         except BadPage as error:
             report.problems.append(UnreadPage(str(root / path), error.line, str(error)))
             if isinstance(error, PrivatePage):
                 private.add(path)
     return changed, private
+
+
+def _warn(report: Ingested, path: str, line: int, cause: str) -> None:
+    report.notices.append(Redactor().unchecked(f"{path}:{line}: {cause}."))
 
 
 def is_unchanged(file: Path, digest: str | None) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from sqlalchemy import ClauseElement, bindparam, delete, select
 
@@ -24,6 +24,7 @@ from aidememo_store.repo.wiki.inheriting import inherited
 from aidememo_store.repo.wiki.matching import SectionMatch, StoredSection, pair, row_for
 from aidememo_store.repo.wiki.run import IngestRun, Step, unused_nums
 from aidememo_store.repo.wiki.tables import sections
+from aidememo_store.repo.wiki.undivided import hand_on, sections_to_keep
 from aidememo_store.repo.wiki.values import Page
 
 _SECTIONS_PER_STEP = 200
@@ -58,19 +59,20 @@ class SectionFacts:
         self._nums = unused_nums(tx, sections)
         self._copies: Counter[int] = Counter()
         self._loaded: dict[int, Fact] = {}
-        self.matches = [
-            SectionMatch(row_for(run.folder_num, page, section), section.content)
-            for page in run.changed
-            for section in page.sections
-        ]
         self._inherited = set()
         for row in list(inherited(tx, run, new_pages)):
             row = row._replace(num=next(self._nums))
             tx.insert(sections, **row._asdict())
             self._inherited.add(row.num)
         left = select(sections).filter_by(folder_num=run.folder_num)
-        rows = [*run.rows(tx, sections), *tx.rows(left.where(sections.c.left_at.is_not(None)))]
-        self._leaving = pair(self.matches, map(StoredSection._make, rows))
+        found = [*run.rows(tx, sections), *tx.rows(left.where(sections.c.left_at.is_not(None)))]
+        rows = list(map(StoredSection._make, found))
+        self.matches = [
+            SectionMatch(row_for(run.folder_num, page, section), section)
+            for page, section in sections_to_keep(tx, run, rows)
+        ]
+        text_of = cache(lambda row: tx.lookup(facts.c.content, num=row.fact_num))
+        self._leaving = pair(self.matches, rows, text_of)
 
     def steps(self) -> Iterator[Step]:
         # Texts that stay come first: a new section may repeat one that is about to be restored.
@@ -84,15 +86,26 @@ class SectionFacts:
         for match in self.matches:
             by_place[match.now.citation].append(match)
         for row in self._leaving:
-            # AideMemo left each earlier wording of a section current.
-            heirs = by_place[row.citation] if row.num in self._inherited else []
-            yield partial(self._leave, row=row, heir=heirs[0] if heirs else None)
+            yield partial(self._leave, row=row, heirs=self._heirs(row, by_place[row.citation]))
+
+    def _heirs(self, row: StoredSection, there: list[SectionMatch]) -> list[SectionMatch]:
+        """Those in a row's place that succeed it, if it was read as a whole section."""
+        pieces = [m for m in there if m.section.whole and m.section.whole.digest == row.digest]
+        if pieces or row.heading is not None:
+            return pieces
+        # AideMemo left each earlier wording of a section current.
+        return [match for match in there if row.num in self._inherited or not match.same_text]
 
     def _keep(self, tx: Transaction, match: SectionMatch) -> None:
         """Update a section whose text is as it was. Whatever people did to its fact stands."""
         before = match.before
         assert before
-        now = match.now._replace(num=before.num, fact_num=before.fact_num, owned=before.owned)
+        now = match.now._replace(
+            num=before.num,
+            fact_num=before.fact_num,
+            owned=before.owned,
+            retired_at=before.retired_at,
+        )
         if now == before:
             match.now = now
             return
@@ -105,7 +118,7 @@ class SectionFacts:
             fact = self._run.facts.archive(self._run.caller, fact.id, archived=False)
             self._run.report.facts_restored += 1
         self._save(tx, match, now)
-        if fact and not fact.retired:
+        if fact and (not fact.retired or (now.retired_at and fact.deleted_at is None)):
             self._follow(tx, fact, before, now)
 
     def _add(self, tx: Transaction, matches: Sequence[SectionMatch]) -> None:
@@ -136,7 +149,12 @@ class SectionFacts:
         # As text, because a number in January 1970 would be taken for seconds.
         observed = None if row.observed_at is None else rfc3339(row.observed_at)
         return Draft(
-            match.content, row.fact_type, entities, source=row.citation, observed_at=observed
+            match.content,
+            row.fact_type,
+            entities,
+            source=row.citation,
+            observed_at=observed,
+            heading=row.heading,
         )
 
     def _replace(self, tx: Transaction, match: SectionMatch, fact_num: int, owned: bool) -> None:
@@ -146,9 +164,13 @@ class SectionFacts:
         if before and before.fact_num != fact_num:
             self._release(tx, before, match.now)
 
-    def _leave(self, tx: Transaction, row: StoredSection, heir: SectionMatch | None) -> None:
+    def _leave(self, tx: Transaction, row: StoredSection, heirs: Sequence[SectionMatch]) -> None:
         tx.update(sections, row.num, left_at=tx.now)
-        self._release(tx, row, heir.now if heir else None)
+        if heirs and row.owned and (old := self._fact(tx, row)) and not old.retired:
+            for heir in heirs:
+                if heir.section.whole and (piece := self._fact(tx, heir.now)) and not piece.retired:
+                    hand_on(tx, self._run, row, old, piece)
+        self._release(tx, row, heirs[0].now if heirs else None)
 
     def _release(
         self, tx: Transaction, row: StoredSection, successor: StoredSection | None
@@ -201,7 +223,8 @@ class SectionFacts:
             names = self._entities(tx, fact, before.entity, now.entity)
             wanted |= {"entities": names} if names != state["entities"] else {}
         if wanted:
-            revise(tx, self._run.caller, fact, ChangeAction.EDIT, **wanted)
+            # Not an edit: its words are the same, and Review need not show it again.
+            revise(tx, self._run.caller, fact, ChangeAction.LINK, **wanted)
 
     def _entities(self, tx: Transaction, fact: Fact, old: str, new: str) -> list[str]:
         found = find_entities(tx, self._run.caller.view, [old, new])

@@ -29,6 +29,12 @@ class WikiPageRow(SQLModel, table=True):
     entity_type: str | None
     tags: str | None
     """With the type, what the page last gave its entity. A JSON list, unless there are none."""
+    title: str | None
+    """None if an earlier release read it, which found less in it."""
+    status: str | None
+    """A decision record's, or "" if it states none. None for other pages."""
+    named: bool | None
+    """Git ignores it, but it was asked for by name."""
 
 
 class WikiSectionRow(SQLModel, table=True):
@@ -52,6 +58,10 @@ class WikiSectionRow(SQLModel, table=True):
     """False if someone had stated the fact before any page did."""
     left_at: int | None = Field(sa_type=Int64)
     """When the section vanished. The row stays, in case it comes back."""
+    heading: str | None
+    """None if an earlier release read it, which made one fact of a whole section."""
+    retired_at: int | None = Field(sa_type=Int64)
+    """When its fact was retired for its decision record's status."""
 
 
 class WikiLinkRow(SQLModel, table=True):
@@ -76,14 +86,14 @@ pages = table_of(
     WikiPageRow,
     Export.IN_RECORDS,
     Purge.REDACT,
-    prose="path entity entity_type tags",
+    prose="path entity entity_type tags title status",
     not_prose="digest",
 )
 sections = table_of(
     WikiSectionRow,
     Export.IN_RECORDS,
     Purge.REDACT,
-    prose="path anchor entity",
+    prose="path anchor entity heading",
     not_prose="fact_type",
 )
 links = table_of(

@@ -1,5 +1,6 @@
 """What a page says, and what an ingest made of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -34,13 +35,28 @@ class FrontMatter(NamedTuple):
     tags: tuple[str, ...] = ()
     aliases: tuple[str, ...] = ()
     observed_at: int | None = None
+    title: str = ""
+    summary: str = ""
+    labels: tuple[tuple[str, str], ...] = ()
+    """The fields that a decision record may also write in its text, such as its status."""
+    source: str = ""
+    """As it was written, for its links."""
+
+
+Warn = Callable[[int, str], None]
+"""Takes a line's number and what is wrong there."""
 
 
 class Section(NamedTuple):
+    """The text of one fact."""
+
     anchor: str
     content: str
     digest: int
     fact_type: FactType
+    heading: str
+    whole: "Section | None" = None
+    """All the text under its heading, if this is only a piece of that."""
 
 
 class Page(NamedTuple):
@@ -52,6 +68,15 @@ class Page(NamedTuple):
     front: FrontMatter
     sections: list[Section]
     links: list[Relation]
+    title: str
+    status: str | None
+    named: bool = False
+
+
+class KnownPage(NamedTuple):
+    digest: str | None
+    """None if it is to be read again."""
+    named: bool
 
 
 @dataclass

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from watchfiles import Change, watch
 
-from aidememo_store.repo.wiki.scanning import is_page, is_skipped
+from aidememo_store.repo.wiki.known_files import is_page
+from aidememo_store.repo.wiki.walking import is_skipped
 
 # Editors save in several moves; reading between two of them would find the page gone.
 _QUIET_MS = 300

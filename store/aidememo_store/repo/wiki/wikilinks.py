@@ -1,16 +1,23 @@
-"""Finds the relations that `[[links]]` state."""
+"""Finds the relations that `[[links]]` and `[links](to.md)` state."""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from urllib.parse import unquote
 
 from aidememo_store.memory.graph.values import Relation
 
-REFERENCES = "references"
+REFERENCES, SUPERSEDES = "references", "supersedes"
 
 _LONGEST_PHRASE = 80
-_CODE_OR_LINK = re.compile(
-    r"(?<!`)(`++)(?:[^`]|(?!\1(?!`))`++){0,1000}+\1|(?<!\\)\[\[(?P<target>[^\[\]\n]{1,300})\]\]"
+LINK = re.compile(
+    r"(?<!\\)\[\[(?P<target>[^\[\]\n]{1,300})\]\]"
+    r"|(?<![\\!])\[[^\[\]]{0,300}\]\(\s*(?P<address><[^<>\n]{1,500}>|[^\s()]{1,500})[^()]{0,200}\)"
+)
+_CODE_OR_LINK = re.compile(r"(?<!`)(`++)(?:[^`]|(?!\1(?!`))`++){0,1000}+\1|" + LINK.pattern)
+# A file beside the page, and not one on the web.
+_PAGE = re.compile(
+    r"(?!//)(?:[^:#?]*/)?([^/:#?*\x00-\x1f]{1,250})\.(?:md|markdown|mdc)(?:[#?].*)?", re.I
 )
 # Each type with its active and its passive wording.
 _WORDINGS = {
@@ -58,7 +65,18 @@ def relations_in(paragraph: str, page_entity: str) -> Iterator[Relation]:
             yield Relation(page_entity, REFERENCES, _name(link))
 
 
+def targets_in(text: str, bare: bool = False) -> list[str]:
+    """The pages that a text links to. With `bare`, a path alone counts too."""
+    names = [_name(link) for link in _CODE_OR_LINK.finditer(text)]
+    words = re.split(r"""[\s,"'\[\]]+""", LINK.sub(" ", text)) if bare else []
+    names += [file[1] for word in words if (file := _PAGE.fullmatch(unquote(word)))]
+    return list(filter(str.strip, names))
+
+
 def _name(link: re.Match[str]) -> str:
     """`[[folder/Page.md#heading|label]]` names `Page`. In a table the bar is escaped."""
+    if address := link["address"]:
+        file = _PAGE.fullmatch(unquote(address.strip("<>")))
+        return " ".join(file[1].split()) if file else ""
     target = re.split(r"\\?\||(?<=.)#(?=\S)|^#", link["target"] or "", maxsplit=1)[0]
     return " ".join(re.sub(r"(?i)\.md\s*$", "", target.rpartition("/")[2]).split())

@@ -9,11 +9,11 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import DAY
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Transaction
+from aidememo_store.db.transaction import Row, Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.memory.facts.outdated import CodeChange, Stale
-from aidememo_store.memory.facts.tables import conflicts, fact_tags, facts
+from aidememo_store.memory.facts.tables import conflicts, fact_tags, facts, is_from_page
 from aidememo_store.memory.facts.types import FactType, infer_type
 from aidememo_store.memory.facts.values import CURRENT, STALE_AFTER, FactFilter
 from aidememo_store.memory.sessions.values import TICKET_TAGS
@@ -42,7 +42,7 @@ def _caught_up(view: View) -> ClauseElement:
 
 
 @prepared
-def _new(scope: Scope) -> ClauseElement:
+def _new(scope: Scope, ingested: bool) -> ClauseElement:
     me = bindparam("me", type_=String)
     writer = func.coalesce(changes.c.person, changes.c.actor_id, "")
     seen_in_its_source = select(caught_up.c.num).where(
@@ -50,6 +50,7 @@ def _new(scope: Scope) -> ClauseElement:
         caught_up.c.view == facts.c.source_id,
         caught_up.c.seq >= changes.c.seq,
     )
+    is_ingested = is_from_page & (changes.c.action == ChangeAction.ADD)
     kept = _settled(Queue.NEW, settled.c.num > changes.c.seq, _settling.c.actor_id == me)
     return (
         select(changes.c.num, changes.c.action, writer)
@@ -57,7 +58,7 @@ def _new(scope: Scope) -> ClauseElement:
         .where(changes.c.seq > bindparam("seq"), changes.c.kind == ChangeKind.FACT)
         .where(or_(changes.c.action == ChangeAction.ADD, changes.c.action == ChangeAction.EDIT))
         .where(writer != me, condition(scope, by_key=True))
-        .where(~seen_in_its_source.exists(), ~kept)
+        .where(~seen_in_its_source.exists(), ~kept, is_ingested if ingested else ~is_ingested)
         .order_by(changes.c.seq.desc())
         .limit(bindparam("limit", 0))
     )
@@ -93,10 +94,13 @@ def _old(scope: Scope) -> ClauseElement:
 
 
 def new(tx: Transaction, view: View, person: str, limit: int) -> dict[int, str | None]:
-    """The facts that others wrote, newest first, each with its editor if an edit came last."""
+    """The facts that others wrote, newest first, each with its editor if an edit came last. Those
+    that were read from pages follow all others."""
     seq = tx.value(_caught_up(view), me=person) or 0
     found: dict[int, str | None] = {}
-    rows = tx.rows(_new(resolve_filter(tx, view, CURRENT)), me=person, seq=seq, limit=limit)
+    scope, rows = resolve_filter(tx, view, CURRENT), list[Row]()
+    for ingested in False, True:
+        rows += tx.rows(_new(scope, ingested), me=person, seq=seq, limit=limit - len(rows))
     for num, action, writer in rows:
         found.setdefault(num, (writer or "no actor") if action == ChangeAction.EDIT else None)
     return found
@@ -104,7 +108,7 @@ def new(tx: Transaction, view: View, person: str, limit: int) -> dict[int, str |
 
 def mistyped(tx: Transaction, view: View) -> dict[int, FactType]:
     """The newest notes whose wording suggests another type, each with that type."""
-    scope = resolve_filter(tx, view, FactFilter((FactType.NOTE, FactType.UNKNOWN)))
+    scope = resolve_filter(tx, view, FactFilter((FactType.NOTE, FactType.UNKNOWN), no_pages=True))
     inferred = ((num, infer_type(content)) for num, content in tx.rows(_notes(scope)))
     return {num: kind for num, kind in inferred if kind and kind is not FactType.NOTE}
 
@@ -128,4 +132,7 @@ def stale(
 def old(tx: Transaction, view: View, limit: int) -> list[int]:
     """The facts that nobody has confirmed for a long while, oldest first."""
     moments = {"soon": tx.now - STALE_AFTER, "late": tx.now - _LASTING_STALE_AFTER}
-    return tx.column(_old(resolve_filter(tx, view, CURRENT)), limit=limit, **moments)
+    # A page answers for its own facts, and a decision record is old as soon as it is read.
+    return tx.column(
+        _old(resolve_filter(tx, view, FactFilter(no_pages=True))), limit=limit, **moments
+    )

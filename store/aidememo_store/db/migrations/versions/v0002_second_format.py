@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from alembic import op
 from ulid import ULID
 
-from aidememo_store.db.migrations import editors_and_votes
+from aidememo_store.db.migrations import editors_and_votes, page_headings
 from aidememo_store.db.migrations.entity_details import move_descriptions_to_sources
 from aidememo_store.db.migrations.versions.v0001_first_format import TEXT
 from aidememo_store.db.tables import Int64
@@ -29,13 +29,13 @@ def upgrade() -> None:
     editors_and_votes.let_progress_go_back()
     _note_where_changes_are_made()
     _reconsider_shared_sources()
-    _read_dated_pages_again()
     move_descriptions_to_sources()
     _keep_long_texts_out_of_indexes()
     _embed_other_scripts_again()
     _forget_digests_of_secrets()
     _index_rare_filters()
     _follow_changed_code_and_values()
+    page_headings.add_columns()
     # This stays last: the steps above know the change log as am_changes.
     _rename_the_change_log()
 
@@ -140,14 +140,6 @@ def _reconsider_shared_sources() -> None:
                 sa.text("UPDATE am_checkouts SET origin = :origin WHERE num = :num"),
                 {"origin": first, "num": num},
             )
-
-
-def _read_dated_pages_again() -> None:
-    """Their dates were read as UTC. The next ingest corrects those that nobody has changed."""
-    op.execute(
-        """UPDATE am_wiki_pages SET digest = NULL WHERE (folder_num, path) IN (
-            SELECT folder_num, path FROM am_wiki_sections WHERE observed_at IS NOT NULL)"""
-    )
 
 
 def _keep_long_texts_out_of_indexes() -> None:
