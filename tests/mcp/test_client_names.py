@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import httpx2
 import pytest
@@ -44,6 +45,21 @@ def test_the_inbox_works_on_stdio(store, agent, generation, flags, actor):
     lines = "".join(f"{json.dumps(message)}\n" for message in messages)
     server = [AIDEMEMO, "--store", store.location, "mcp", *flags]
     assert handoff.id in subprocess.check_output(server, input=lines, text=True)
+
+
+def test_the_handshake_tells_which_rules_the_client_has_loaded(store, agent):
+    Path("CLAUDE.md").write_text("## Staging\n- Deploy on weekdays.")
+    Path("AGENTS.md").write_text("## Staging\n- Tag from main.")
+    store.repo.wiki.ingest(agent, [Path("CLAUDE.md"), Path("AGENTS.md")])
+    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": CLAUDE}
+    messages = [
+        {"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello},
+        tool_call("context", format="text"),
+    ]
+    lines = "".join(f"{json.dumps(message)}\n" for message in messages)
+    server = [AIDEMEMO, "--store", store.location, "mcp", "--actor-id", "mine"]
+    told = subprocess.check_output(server, input=lines, text=True)
+    assert ("Staging: Tag from main." in told, "weekdays" in told) == (True, False)
 
 
 def test_over_http_the_address_comes_first(store):

@@ -22,9 +22,11 @@ def report_import(
         say(f"{done}: {first_three} facts ({report.errors} errors)")
         if others:
             say(f"Also: {others.removeprefix(', ')}")
-        same, updated = report.skipped.total(), report.updated.total()
+        same, updated = report.skipped.total() - report.repeated, report.updated.total()
         if same or updated:
             say(f"Already here: {same} unchanged, {updated} updated")
+        if report.repeated:
+            say(f"Repeated in the input, and stored once: {report.repeated}")
     notify(report.notices + ["This was a dry run; nothing was stored."] * dry_run)
     for where, cause in report.problems:
         print(one_line(f"{where}: {cause}", 300), file=sys.stderr)

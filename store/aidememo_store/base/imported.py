@@ -19,6 +19,8 @@ class ImportReport:
     added: Counter[str] = field(default_factory=Counter)
     updated: Counter[str] = field(default_factory=Counter)
     skipped: Counter[str] = field(default_factory=Counter)
+    repeated: int = 0
+    """How many of the skipped only repeat an earlier record of the same input."""
     errors: int = 0
     problems: list[ImportProblem] = field(default_factory=list)
     """The first of the errors."""
@@ -29,6 +31,7 @@ class ImportReport:
         self.added += other.added
         self.updated += other.updated
         self.skipped += other.skipped
+        self.repeated += other.repeated
         self.errors += other.errors
         self.conflicts += other.conflicts
         self.problems += other.problems

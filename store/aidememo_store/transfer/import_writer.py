@@ -77,6 +77,7 @@ class ImportWriter:
         self.purged_entities = set[str]()
         self.entity_nums: dict[tuple[str, str], int] = {}
         """For each arriving entity's id and source, the entity that it is here."""
+        self.counted_entities = set[int]()
         self._ranks = ranks
         self._waiting: list[Change] = []
         self._end = end = self.first_num + len(ranks)
@@ -111,8 +112,11 @@ class ImportWriter:
             if not self.tx.has(aliases, id=other):
                 self.tx.insert(aliases, id=other, num=num, digest=digest)
 
-    def tally(self, kind: str, changed: bool) -> None:
-        (self.report.updated if changed else self.report.skipped)[kind] += 1
+    def tally(self, kind: str, changed: bool, num: int = 0) -> None:
+        """Count a record that adds none. If this import made record `num`, it is a repeat."""
+        is_repeat = num >= self.first_num
+        self.report.repeated += is_repeat
+        (self.report.updated if changed and not is_repeat else self.report.skipped)[kind] += 1
 
     def finish(self) -> None:
         self.flush()

@@ -95,7 +95,7 @@ def _with_block(text: str, old: range | None, entries: list[str]) -> str:
     if old is None and not entries:
         return text
     mark, lines = _BOM * text.startswith(_BOM), _LINE.findall(text.removeprefix(_BOM))
-    ending = found[0] if (found := re.search(r"\r?\n|\r", text)) else "\n"
+    ending = found[0] if (found := re.search(r"\r?\n", text) or re.search("\r", text)) else "\n"
     inside = "\n".join(["", _OPENING, *entries, "", ""] if entries else [""]).replace("\n", ending)
     if old:
         return "".join([mark, *lines[: old.start + 1], inside, *lines[old.stop - 1 :]])

@@ -99,7 +99,7 @@ class RecordFacts:
         if twin_of(tx, fact) or replace(fact, **wanted).retired:
             return fact
         self._run.report.facts_restored += 1
-        action = ChangeAction.UNARCHIVE if is_archived else ChangeAction.RESTORE
+        action = ChangeAction.UNARCHIVE if is_archived else ChangeAction.REINSTATE
         return revise(tx, self._run.caller, fact, action, (), (), **wanted)
 
     def _is_stated_elsewhere(self, tx: Transaction, row: StoredSection) -> bool:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -29,14 +30,19 @@ def excluding(patterns: Sequence[str]) -> Callable[[str], bool]:
 
 
 def ignored_by_git(folder: Path, paths: Collection[Path]) -> set[Path]:
-    """Those of these paths, in the checkout around a folder, that git ignores."""
+    """Those of these paths in a folder that git ignores, or would if they were in a checkout."""
     with suppress(Unreadable):
         if paths and (top := top_of(folder)):
             given = b"".join(b"./" + bytes(path.relative_to(top)) + b"\0" for path in paths)
             asked, literal = ("check-ignore", "-z", "--stdin"), {"GIT_LITERAL_PATHSPECS": "0"}
             found = ask_git(top, *asked, given=given, answers=(0, 1), variables=literal).stdout
             return {top / name for name in os.fsdecode(found).split("\0")[:-1]}
-    return set()
+    listed_in = cache(_listed_in)
+    return {
+        path
+        for path in paths
+        if _is_ignored(path, path.is_dir(), [listed_in(one / ".gitignore") for one in path.parents])
+    }
 
 
 def files_below(

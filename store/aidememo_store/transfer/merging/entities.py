@@ -94,8 +94,10 @@ class _EntityMerger:
             self._keep_history(nums)
         if self._inserted and not self._same_id:
             import_writer.report.added["entity"] += 1
-        else:
-            import_writer.tally("entity", self._changed)
+        # An input may name an entity any number of times, as the end of each of its relations.
+        elif not (nums and import_writer.counted_entities.issuperset(nums.values())):
+            import_writer.tally("entity", self._changed, min(nums.values(), default=0))
+        import_writer.counted_entities.update(nums.values())
 
     def _merge_in(self, source_id: str, theirs: list[EntityDetail]) -> int:
         """Merge what one source says of the entity. Returns its number in that source."""

@@ -80,7 +80,7 @@ def merge_facts(import_writer: ImportWriter, located: Sequence[Located[FactRecor
         if changed:
             import_writer.flush()
             mine |= fact_records(tx, all_of(None), [num])
-        import_writer.tally("fact", changed)
+        import_writer.tally("fact", changed, num)
     for record in news:
         purge_copies(import_writer, record, digests[record.id])
 

@@ -105,4 +105,4 @@ class RelationMerger:
             if evidence != cited or stamp.at > created_at:
                 import_writer.log_own(source_id, ChangeKind.RELATION, ChangeAction.CITE, num)
                 tx.update(relations, num, evidence=evidence, created_at=max(created_at, stamp.at))
-            import_writer.tally("relation", evidence != cited)
+            import_writer.tally("relation", evidence != cited, num)

@@ -71,3 +71,27 @@ def test_an_ingest_without_a_source_leaves_the_sources_alone(wiki):
     sourceless.ingest()
     sourceless.ingest(A="")
     assert (wiki.relations, len(wiki.facts)) == ({"A uses B"}, 1)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "See [it](sub/pool%20size.md#top).",
+        'See [it](<sub/pool size.md> "Pools").',
+        "See [it][1].\n\n[1]: ./sub/pool%20size.md",
+        "See [[The Pool's Size]].",
+        "See [[pool-size]].",
+        '---\nrelated: "[[pool size]]"\n---\n',
+        "---\nsee:\n  - sub/pool%20size.md\n---\n",
+    ],
+)
+def test_each_kind_of_link_is_a_relation(wiki, page):
+    elsewhere = "\n\n[B](https://example.org/B.md) ![B](B.md) `[B](B.md)`"
+    wiki.ingest(A=page + elsewhere, B="", **{"sub__pool size": "# The Pool's Size"})
+    assert wiki.relations == {"A references pool size"}
+
+
+def test_a_link_by_title_makes_no_second_entity(wiki):
+    wiki.ingest(A="[The shop](A.md) uses [[Our Cache]]", Redis="# Our Cache")
+    assert wiki.relations == {"A uses Redis"}
+    assert not wiki.store.graph.knows(wiki.caller, "Our Cache")

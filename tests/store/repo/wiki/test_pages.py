@@ -45,6 +45,7 @@ Keys are prefixed.
 def test_a_page_becomes_an_entity_and_its_sections_facts(wiki, saved):
     wiki.ingest(entities__Redis=saved)
     assert {text: (f.fact_type, f.source) for text, f in wiki.facts.items()} == {
+        "An introduction.": ("note", "entities/Redis.md#redis"),
         "Use 32.\n\n```sh\n## not a heading\n```": (
             "decision",
             "entities/Redis.md#decision:-pool-size",
@@ -67,7 +68,8 @@ def test_the_top_folder_gives_the_type_and_some_folders_are_skipped(wiki, tmp_pa
     (tmp_path / "private.md").write_text(page.format("Private."))
     (wiki.root / "link.md").symlink_to(tmp_path / "private.md")
     assert wiki.ingest().files_scanned == 1
-    assert (list(wiki.facts), wiki.entity("Ann").entity_type) == (["On call."], "person")
+    assert set(wiki.facts) == {"---\n\nA rule, not front matter.", "On call."}
+    assert wiki.entity("Ann").entity_type == "person"
 
 
 @pytest.mark.parametrize(
@@ -84,15 +86,10 @@ def test_dates_as_people_write_them(wiki, spelled):
     [
         ("## A\n\ncafé".encode("cp1252"), 3, "not UTF-8"),
         ("## A\nText".encode("utf-16-le"), 1, "UTF-8"),
-        ("---\ntype: a\ntags: [b\n---\n", 3, "not YAML"),
-        ("---\ntype: a\n\n## A\nText", 1, "no closing"),
-        ("---\ntype: a\ndate: 03/04/2026\n---\n", 3, "either way round; write YYYY-MM-DD"),
-        ("---\ndate: yesterday\n---\n", 2, "not a date"),
-        ("---\ndate: 2026-02-30\n---\n", 2, "no such date"),
-        ("---\ntags: {a: b}\n---\n", 2, "plain text"),
+        ("Text.\n\n<!-- aidememo:begin -->\n- A rule.", 3, "no <!-- aidememo:end -->"),
         ("---\ntype: a\n---\n## B\nShort.\n## A\n" + "x" * (FACT_BYTES + 1), 6, "256 KiB"),
     ],
-    ids=range(9),
+    ids=range(4),
 )
 def test_a_bad_file_costs_neither_the_others_nor_its_own_facts(wiki, bad, line, cause):
     wiki.ingest(Bad="## A\nEarlier.")
@@ -102,7 +99,38 @@ def test_a_bad_file_costs_neither_the_others_nor_its_own_facts(wiki, bad, line, 
     assert set(wiki.facts) == {"Earlier.", "Fine."}
 
 
-@pytest.mark.sqlite_only
+@pytest.mark.parametrize(
+    ("front", "line", "warning"),
+    [
+        ("tags: [b\n---", 3, "tags is not YAML"),
+        ("title: Plan: phase two\n---", 3, "title is not YAML"),
+        ("type: [a, b]\n---", 3, "type must be plain text"),
+        ("date: {{date}}\n---", 3, "date must be plain text"),
+        ("date: 03/04/2026\n---", 3, "either way round; write YYYY-MM-DD"),
+        ("date: yesterday\n---", 3, "not a date"),
+        ("date: 2026-02-30\n---", 3, "no such date"),
+        ("tags: {a: b}\n---", 3, "tags must be plain text"),
+        ("aliases: Other\n---", 3, "aliases twice"),
+        ("---\n\n---\ntags: b\n---", 5, "a second block of front matter, with tags"),
+        ("", 1, "no closing"),
+    ],
+)
+def test_a_bad_field_costs_only_itself(wiki, front, line, warning):
+    report = wiki.ingest(A=f"---\naliases: [Alpha]\n{front}\n\nThe body.")
+    [notice] = report.notices
+    assert notice.startswith(f"A.md:{line}: ")
+    assert warning in notice
+    assert (report.problems, list(wiki.facts)) == ([], ["The body."])
+    assert wiki.facts["The body."].observed_at is None
+    assert wiki.entity("A").aliases == ["Alpha"]
+
+
+def test_what_is_not_quite_yaml_still_counts(wiki):
+    wiki.ingest(A="---\ntitle: Plan: phase two\n---\n---\ndate: 2026-03-04\n---\nText.")
+    assert wiki.facts["Text."].heading == "Plan: phase two"
+    assert rfc3339(wiki.facts["Text."].observed_at).startswith("2026-03-04")
+
+
 @pytest.mark.sqlite_only
 def test_credentials_reach_no_table(wiki):
     secret = "ghp_" + "a1" * 18
@@ -136,7 +164,7 @@ KEYS = [f"\n{key}: " for key in ("type", "tags", "aliases", "date")]
 def test_any_front_matter_is_refused_or_leaves_the_lines_in_place(store, agent, head):
     page = f"---\ntitle: {head}\n---\nBody"
     with suppress(BadPage), store._db.read() as tx:
-        _, rest = split_front_matter(page, TextChecker(tx, agent))
+        _, rest = split_front_matter(page, TextChecker(tx, agent), lambda *_: None)
         assert (rest.count("\n"), rest[-4:]) == (page.count("\n"), "Body")
 
 
@@ -148,7 +176,17 @@ def test_a_page_that_is_marked_private_is_not_read(wiki, mark):
 
 
 @pytest.mark.parametrize(
-    "mark", ["private: true", "sharedWith: [bo]", "is-private: yes", "date: soon\nprivate: true"]
+    "mark",
+    [
+        "private: true",
+        "sharedWith: [bo]",
+        "is-private: yes",
+        "date: soon\nprivate: true",
+        "title: a: b\nprivate: true",
+        "visibility: [private",
+        "private: no\nprivate: yes",
+        "a: b\n---\n---\nprivate: true",
+    ],
 )
 def test_a_page_that_becomes_private_loses_its_facts_until_it_is_public_again(wiki, mark):
     page = "## A\nMine, and it uses [[Redis]]."

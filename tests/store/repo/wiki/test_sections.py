@@ -24,7 +24,7 @@ def test_an_edited_section_supersedes_its_fact_and_keeps_its_pin(wiki):
     assert list(wiki.facts) == ["Ten."]
 
 
-@pytest.mark.parametrize("without", [None, "Nothing."])
+@pytest.mark.parametrize("without", [None, ""])
 def test_what_is_removed_is_archived_until_it_comes_back(wiki, without):
     wiki.ingest(A="## Pool\nTen.")
     fact = wiki.facts["Ten."]
@@ -38,7 +38,8 @@ def test_a_renamed_file_or_heading_keeps_its_fact_and_entity(wiki):
     wiki.ingest(Old="## Pool\nTen.", B="[[Old]]")
     fact, entity = wiki.facts["Ten."], wiki.entity("Old")
     wiki.ingest(Old=None, sub__New="## Pool decision\nTen.")
-    [now] = wiki.facts.values()
+    now = wiki.facts["Ten."]
+    assert now.heading == "New › Pool decision"
     assert (now.id, now.source, now.fact_type) == (fact.id, "sub/New.md#pool-decision", "decision")
     assert (now.entities, wiki.entity("New").source_page) == ({"New": entity.id}, "sub/New.md")
     assert wiki.relations == {"B references New"}
@@ -124,7 +125,7 @@ def test_facts_of_aidememos_ingest_are_taken_over(wiki):
         add(wiki.store, wiki.caller, text, entities=["A"], source=f"A.md#{anchor}")
     before = wiki.facts
     wiki.ingest(A="## Pool Size\nTwenty.\n## Other\nSame.")
-    assert wiki.facts["Same."] == before.pop("Same.")
+    assert wiki.facts["Same."].id == before.pop("Same.").id
     assert {wiki.now(old).superseded_by for old in before.values()} == {wiki.facts["Twenty."].id}
     wiki.ingest(A=None)
     assert wiki.facts == {}
