@@ -205,7 +205,14 @@ class Workbench(App[StoreError]):
             return f"There is no change to {action}."
         if action == "show_runs" and not self.runs.latest:
             return keys.named("No agent has been started here. Press <handoffs.run> on a handoff.")
-        return ""
+        if action == "set_up" and not self.setup.can_set_up:
+            return "This store is not yours to set up. Run 'aidememo setup' for your own."
+        return "That is under way." if action == "set_up" and self.status.opening else ""
+
+    def action_set_up(self) -> None:
+        from aidememo_tui.dialogs.setting_up import offer_setup
+
+        offer_setup(self)
 
     async def action_quit(self) -> None:
         if not getattr(self.screen, "may_discard", lambda: True)():
@@ -302,12 +309,12 @@ class Workbench(App[StoreError]):
             for path, draft in self.drafts.waiting.items():
                 self.push_screen(DraftOffer(path, draft))
 
-    def _show_opening(self, stage: str, done: int, total: int | None) -> None:
+    def show_progress(self, stage: str, done: int, total: int | None) -> None:
         """Leaving raises here, which abandons the work. The next opening does it again."""
         self.call_from_thread(self.report, opening=stage + look.share(done, total))
 
     def _open_seat(self) -> Seat:
-        seat = self.setup.seat_at(self.setup.open_store(self._show_opening))
+        seat = self.setup.seat_at(self.setup.open_store(self.show_progress))
         return replace(seat, remember=self.undo_stack.remember)
 
     async def _start_bridge(self) -> None:

@@ -62,6 +62,7 @@ def workbench_setup(
         bridge_starter(port, home()) if bridge else None,
         None if read_only or client.why_unused() else partial(client.start_quietly, DAEMON),
         read_only=read_only,
+        can_set_up=True,
         **preferences(settings),
     )
 

@@ -58,6 +58,8 @@ class Setup:
     keymap: Mapping[str, str] = field(default_factory=dict)
     home: Path | None = None
     """The folder with the user's themes and config.toml. The demo has none."""
+    can_set_up: bool = False
+    """False for the demo and a replica, to which no agent should be connected."""
 
     @property
     def edits_facts(self) -> bool:

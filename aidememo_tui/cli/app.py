@@ -54,6 +54,7 @@ COMMANDS = {
         "installation": "The older spelling of 'agent'.",
     },
     "Set up": {
+        "setup": "Connect your agents, and fill the memory from their past and this repository.",
         "init": "Give a repository its own store, and connect an agent to it.",
         "trust": "Use the store that came with this repository.",
         "mcp-install": "Connect an agent to the memory.",
@@ -95,7 +96,7 @@ ALIASES = {
 
 # What `aidememo --help` shows, in the order in which a newcomer needs them.
 DAILY = (
-    *("demo", "mcp-install", "workflow", "context", "search", "fact"),
+    *("setup", "demo", "workflow", "context", "search", "fact"),
     *("session", "handoff", "activity", "review", "undo", "doctor"),
 )
 

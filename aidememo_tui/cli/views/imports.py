@@ -5,12 +5,11 @@ import sys
 from aidememo_mcp.exchange_shapes import counts_json
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import InvalidInput
-from aidememo_store.base.imported import ImportReport
+from aidememo_store.base.imported import ImportReport, history_counts
 from aidememo_store.base.text import one_line, plural
 from aidememo_store.transfer.values import counted
 from aidememo_tui.cli.output import notify, print_json, say
 
-_HISTORY = {"conversation": "conversation", "turn": "turn", "fix": "mended error", "fact": "memory"}
 _HISTORY_KEYS = {"conversation": "conversations", "turn": "turns", "fix": "fixes"}
 
 
@@ -32,13 +31,6 @@ def report_import(
         if report.repeated:
             say(f"Repeated in the input, and stored once: {report.repeated}")
     _conclude(report, dry_run)
-
-
-def history_counts(report: ImportReport) -> str:
-    """What an import of an agent's conversations has added, or "" for nothing."""
-    counts = {noun: report.added[kind] for kind, noun in _HISTORY.items()}
-    counts |= {"longer turn": report.updated["turn"], "changed memory": report.updated["fact"]}
-    return ", ".join(plural(count, noun) for noun, count in counts.items() if count)
 
 
 def history_json(report: ImportReport) -> Json:

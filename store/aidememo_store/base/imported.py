@@ -4,7 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from aidememo_store.base.text import plural
+
 _PROBLEMS_KEPT = 1000
+_HISTORY = {"conversation": "conversation", "turn": "turn", "fix": "mended error", "fact": "memory"}
 
 
 class ImportProblem(NamedTuple):
@@ -41,3 +44,10 @@ class ImportReport:
         self.errors += 1
         if len(self.problems) < _PROBLEMS_KEPT:
             self.problems.append(ImportProblem(where, cause))
+
+
+def history_counts(report: ImportReport) -> str:
+    """What an import of an agent's conversations has added, or "" for nothing."""
+    counts = {noun: report.added[kind] for kind, noun in _HISTORY.items()}
+    counts |= {"longer turn": report.updated["turn"], "changed memory": report.updated["fact"]}
+    return ", ".join(plural(count, noun) for noun, count in counts.items() if count)

@@ -46,6 +46,10 @@ class HistoryImport:
             rows = tx.select(transcripts, "path", "part", *Bookmark._fields, client=client)
         self._bookmarks = {(path, part): Bookmark(*rest) for path, part, *rest in rows}
 
+    @property
+    def is_first(self) -> bool:
+        return not self._bookmarks
+
     def unread(self, found: Iterable[Transcript]) -> list[Transcript]:
         """Those with something new, oldest first, since a fork is newer than what it copies."""
         unread = []

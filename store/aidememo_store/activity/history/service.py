@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from aidememo_store.activity.history import memory_files
 from aidememo_store.activity.history.importing import HistoryImport
 from aidememo_store.activity.history.placing import FolderSource, Placer, excluded_folders, lies_in
 from aidememo_store.activity.history.readers.catalog import reader_of
-from aidememo_store.activity.history.tables import transcripts
+from aidememo_store.activity.history.tables import memory_notes, transcripts
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.copies import NOT_SCRUBBED
 from aidememo_store.base.errors import InvalidInput, NotFound
@@ -42,6 +42,8 @@ class Unread(NamedTuple):
     place: Path
     transcripts: int
     memory_files: int
+    is_first: bool
+    """Whether nothing of this client has been read into the store yet."""
 
 
 class Forgotten(NamedTuple):
@@ -72,9 +74,11 @@ class History:
         """Count what `import_from` would read, without reading it."""
         reader, placer = reader_of(client), self._placer(caller, directory, is_named=False)
         found = reader.transcripts(place) if (place := reader.home()).exists() else ()
-        unread = HistoryImport(self._db, client, placer, ImportReport()).unread(found)
+        job = HistoryImport(self._db, client, placer, ImportReport())
         files = memory_files.memory_files(place) if client == memory_files.CLIENT else []
-        return Unread(place, len(unread), len(files))
+        with self._db.read() as tx:
+            has_notes = bool(files) and tx.first(select(memory_notes).limit(1)) is not None
+        return Unread(place, len(job.unread(found)), len(files), job.is_first and not has_notes)
 
     def import_from(
         self,
@@ -98,6 +102,12 @@ class History:
                 files = memory_files.memory_files(place)
                 memory_files.MemoryImport(self._db, self._facts, placer, report).run(files)
         return report
+
+    def count(self, caller: Caller) -> int:
+        """How many conversations the caller can search, their subagents aside."""
+        with self._db.read() as tx:
+            own = select(func.count()).where(remembered(caller.view), ~conversations.c.is_subagent)
+            return int(tx.value(own))
 
     def named(self, caller: Caller, reference: str) -> list[Conversation]:
         """A conversation and its subagents, by its id, its citation or one of its turns' ids."""

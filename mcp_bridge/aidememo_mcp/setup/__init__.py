@@ -1,0 +1,1 @@
+"""`aidememo setup`: connects the agents on this machine, and fills the memory."""
