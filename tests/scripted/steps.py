@@ -68,6 +68,7 @@ class Say:
 
 @dataclass(frozen=True)
 class Answer:
-    """End the turn with the object that the agent's output schema asks for."""
+    """End the turn with the object that the agent's output schema asks for. A subagent of Gemini
+    CLI must end so, with a `response`."""
 
     fields: dict

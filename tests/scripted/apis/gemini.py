@@ -1,6 +1,6 @@
 """Google's API for generating content, for Gemini CLI."""
 
-from tests.scripted.steps import Edit, Memory, Native, Read, Shell, Subagent
+from tests.scripted.steps import Answer, Edit, Memory, Native, Read, Shell, Subagent
 
 PATH = ":streamGenerateContent"
 
@@ -43,3 +43,5 @@ def _call(step):
             return f"mcp_{server}_aidememo_{tool}", arguments
         case Native(tool, arguments):
             return tool, arguments
+        case Answer(fields):
+            return "complete_task", {"result": fields}

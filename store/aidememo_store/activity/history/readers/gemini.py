@@ -4,14 +4,18 @@ Older ones are one JSON document. What a rewind or a compression takes out of a 
 happened, so the records that do so are passed over.
 """
 
-import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from aidememo_store.activity.history.drafts import ConversationDraft
 from aidememo_store.activity.history.readers.gemini_folders import project_folder
-from aidememo_store.activity.history.readers.gemini_parts import command_end, texts, typed_parts
+from aidememo_store.activity.history.readers.gemini_parts import (
+    command_end,
+    strings_in,
+    texts,
+    typed_parts,
+)
 from aidememo_store.activity.history.readers.reader import (
     Reader,
     Reading,
@@ -121,5 +125,4 @@ class _Chat:
         elif name == "read_file" or name in _EDITORS:
             self.draft.file(at, given.get("file_path") or given["absolute_path"], name in _EDITORS)
         elif name == "complete_task":
-            for result in given.values():
-                self.draft.message(at, result if isinstance(result, str) else json.dumps(result))
+            self.draft.message(at, "\n\n".join(strings_in(given)))

@@ -1,6 +1,7 @@
 """Takes apart the texts in Gemini CLI's messages, where it mixes its own with the others."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from aidememo_store.activity.history.readers.reader import Record
@@ -40,6 +41,15 @@ def typed_parts(content: object) -> list[str]:
         if files:
             break
     return typed
+
+
+def strings_in(report: object) -> Iterator[str]:
+    """Give the texts of a subagent's report, whose shape is its own."""
+    if isinstance(report, str):
+        yield report
+    elif isinstance(report, dict | list):
+        for inner in report.values() if isinstance(report, dict) else report:
+            yield from strings_in(inner)
 
 
 def command_end(result: list[Record]) -> tuple[int | None, str] | None:

@@ -24,6 +24,7 @@ from aidememo_store.activity.history.readers.reader import (
     Transcript,
     folder_from,
 )
+from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.sqlite_files import open_read_only
 from aidememo_store.base.store_files import refuse_store_file
 
@@ -69,14 +70,14 @@ class OpencodeReader(Reader):
 
 @contextmanager
 def _opened(file: Path) -> Iterator[sqlite3.Connection]:
-    """One view of the file, which OpenCode may be writing. Fails as an unreadable file does."""
+    """Give one view of the file, which OpenCode may be writing."""
     refuse_store_file(file)
     try:
         with closing(open_read_only(file)) as db:
             db.execute("BEGIN")
             yield db
     except sqlite3.Error as error:
-        raise OSError(None, f"it cannot be read as OpenCode's: {error}", str(file)) from error
+        raise InvalidInput(f"{file} cannot be read as OpenCode's database: {error}") from error
 
 
 def _read_messages(db: sqlite3.Connection, draft: ConversationDraft, reading: Reading) -> None:
