@@ -13,7 +13,7 @@ from aidememo_store.upkeep.sources.values import OUTSIDE_GIT
 from aidememo_store.work.handoffs.values import Handoff, HandoffStatus
 from aidememo_tui.seat import Seat
 
-PROGRAMS = "claude", "codex"
+PROGRAMS = "claude", "codex", "gemini"
 _WITHOUT_A_BUDGET = "sdk", "cli"
 _ERRORS_READ = 200
 

@@ -6,6 +6,7 @@ ACTORS = {
     "claude-code": "claude",
     "codex-mcp-client": "codex",
     "cursor-vscode": "cursor",
+    "gemini-cli-mcp-client": "gemini",
     "opencode": "opencode",
     "openclaw-bundle-mcp": "openclaw",
 }

@@ -1,4 +1,4 @@
-"""The real Claude Code and Codex use the memory, driven by a scripted model."""
+"""The real agents use the memory, driven by a scripted model."""
 
 import json
 import os
@@ -23,9 +23,8 @@ pytestmark = pytest.mark.interop
 CHECKOUT = Path(__file__).parents[2]
 SHOP = "project:shop"
 PLUGIN_SERVER = "plugin_aidememo_aidememo"
-SET_UPS = pytest.mark.parametrize(
-    ("kind", "server"), [("claude", "aidememo"), ("claude", PLUGIN_SERVER), ("codex", "aidememo")]
-)
+WORKERS = [("claude", "aidememo"), ("claude", PLUGIN_SERVER), ("codex", "aidememo")]
+SET_UPS = pytest.mark.parametrize(("kind", "server"), WORKERS)
 FINISH = Answer(DONE | {"facts_used": []})
 
 
@@ -79,7 +78,7 @@ def work(agents, store, kind, folder, steps):
     return run, json.loads(run.stdout)
 
 
-@SET_UPS
+@pytest.mark.parametrize(("kind", "server"), [*WORKERS, ("gemini", "aidememo")])
 def test_in_a_subfolder_it_writes_and_finds_in_its_project(
     agents, box, folder, tmp_path, kind, server
 ):

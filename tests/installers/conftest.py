@@ -17,7 +17,7 @@ from tests.tui.cli.conftest import Cli
 @pytest.fixture(autouse=True)
 def no_agents(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("CLAUDE_", "CODEX_", "OPENCLAW_", "PI_", "XDG_")):
+        if name.startswith(("CLAUDE_", "CODEX_", "GEMINI_", "OPENCLAW_", "PI_", "XDG_")):
             monkeypatch.delenv(name)
 
 

@@ -77,6 +77,7 @@ def test_a_missing_command(cli, target):
 BROKEN = [
     {"command": AIDEMEMO, "args": ["serve"]},
     "aidememo",
+    {"httpUrl": "no address"},
     {"command": AIDEMEMO, "args": ["--backend", "redb", "mcp"]},
     {"args": ["mcp"]},
     {"command": AIDEMEMO, "args": ["--project", "gone", "mcp"]},
@@ -145,7 +146,7 @@ def test_a_command_from_a_cloned_file_is_really_not_run(cli, repository):
     (script := repository / "aidememo").write_text(f"#!/bin/sh\n: > {repository}/ran\n")
     script.chmod(0o755)
     put(Cursor().project_slot(repository), {"command": str(script), "args": ["mcp"]})
-    assert cli.json("doctor")["agents"][2]["mcp_registered"]
+    assert cli.json("doctor")["agents"][TARGETS.index("cursor")]["mcp_registered"]
     assert not (repository / "ran").exists()
 
 

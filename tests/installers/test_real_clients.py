@@ -8,12 +8,14 @@ from pathlib import Path
 
 import pytest
 
+from aidememo_mcp.installers.entries import TOKEN_VARIABLE
 from aidememo_mcp.installers.skills import PLUGIN
 from tests.helpers.clients import clients, npm_install  # noqa: F401
 from tests.helpers.support import AIDEMEMO
 
 pytestmark = pytest.mark.interop
 
+TARGETS = "claude", "codex", "gemini", "opencode"
 CHECKOUT = Path(__file__).parents[2]
 # The suite needs a newer Node.js than most systems have.
 CONFORMANCE = {"@modelcontextprotocol/conformance": "0.1.16", "node": "26.10.0"}
@@ -41,12 +43,14 @@ def trust(box, folder):
 
 
 def assert_connected(box, folder):
-    """Both exit 0 when they cannot connect."""
+    """They exit 0 when they cannot connect."""
     claude = box.run("claude", "mcp", "get", "aidememo", cwd=folder)
     assert re.search(r"Status: \S+ Connected", claude), claude
     opencode = box.run("opencode", "mcp", "list", cwd=folder)
     assert re.search(r"aidememo \S*connected", opencode), opencode
-    return claude + opencode
+    gemini = box.run("gemini", "mcp", "list", cwd=folder)
+    assert re.search(r"aidememo.* - Connected", gemini), gemini
+    return claude + opencode + gemini
 
 
 def read_by_codex(box, folder):
@@ -57,28 +61,33 @@ def read_by_codex(box, folder):
 
 
 def test_stdio_for_the_user_and_then_for_a_repositorys_store(box, repository):
-    for target in ("claude", "codex", "opencode"):
+    for target in TARGETS:
         install(box, target)
     trust(box, repository)
     assert "User config" in assert_connected(box, repository)
     codex = read_by_codex(box, repository)
     assert (codex["command"], codex["env"]) == (AIDEMEMO, {"AIDEMEMO_ACTOR_ID": "codex"})
 
-    for target in ("claude", "codex", "opencode"):
+    for target in TARGETS:
         box.run(AIDEMEMO, "init", "--agent", target, "--source-id", "shop", cwd=repository)
     store = str(repository / "_meta" / "wiki.sqlite")
+    assert assert_connected(box, repository).count(store) == 3
+    # Gemini CLI alone does not look upwards for a project's file.
     assert assert_connected(box, repository / "src").count(store) == 2
     assert store in read_by_codex(box, repository / "src")["args"]
     assert store not in read_by_codex(box, box.home)["args"]
     assert json.loads(box.run(AIDEMEMO, "doctor", "--json", cwd=repository))["findings"] == []
     assert "shared between coding agents" in box.run("opencode", "debug", "skill")
+    assert "shared between coding agents" in box.run("gemini", "skills", "list")
 
 
 @pytest.mark.parametrize("scope", ["user", "project"])
 def test_http(box, repository, bridge, scope):
-    for target in ("claude", "codex", "opencode"):
+    for target in TARGETS:
         install(box, target, "--http", "--port", bridge.port, "--scope", scope, cwd=repository)
     trust(box, repository)
+    if scope == "project":
+        box.env[TOKEN_VARIABLE] = bridge.token
     assert_connected(box, repository)
     assert read_by_codex(box, repository)["url"] == bridge.url("project:shop", "codex")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from aidememo_mcp.installers import hooks, launcher
-from aidememo_mcp.installers.clients import Claude, Codex
+from aidememo_mcp.installers.clients import Claude, Codex, Gemini
 from aidememo_tui import command_lines
 
 PROGRAM = "/Users/O'Neil Smith/aidememo.exe"
@@ -33,6 +33,7 @@ def install(client):
             Codex,
             {"commandWindows": f"& '{DOUBLED}' hook session-start --target codex"},
         ),
+        (Gemini, {"command": f"& '{DOUBLED}' hook session-start --target gemini"}),
     ],
 )
 def test_a_hook_with_posix_quoting_is_replaced_once_and_can_be_removed(monkeypatch, client, start):

@@ -26,7 +26,7 @@ from aidememo_tui.cli.output import notify, on_terminal, print_json, say
 
 app = App(name="hook", help_epilogue=examples("hook install --guard", "hook < event.json"))
 
-Target = Annotated[str, Parameter(help="claude or codex.")]
+Target = Annotated[str, Parameter(help="claude, codex or gemini.")]
 Timeout = Annotated[float, Parameter(help="Seconds after which it prints nothing.")]
 
 _LOCK_WAIT_MS = 200

@@ -56,6 +56,9 @@ class AgentClient:
     default_folder: ClassVar[str]
     project_file: ClassVar[str | None] = None
     hooks_file: ClassVar[str | None] = None
+    hooks_format: ClassVar[ConfigFormat] = JSON
+    hook_time_unit: ClassVar[int] = 1
+    """How many of those in which it takes a hook's time-out make a second."""
     merges_scopes: ClassVar[bool] = False
     """It lays a project's entry over the user's key by key, rather than choosing one."""
     by_directory: ClassVar[bool] = False
@@ -208,6 +211,42 @@ class Codex(AgentClient):
         return {"url": url, "bearer_token_env_var": TOKEN_VARIABLE}
 
 
+class Gemini(AgentClient):
+    name, variable = "gemini", "GEMINI_CLI_HOME"
+    project_file, hooks_file = ".gemini/settings.json", "settings.json"
+    hooks_format, hook_time_unit = JSONC, 1000
+    by_directory = True
+    # It keeps back a proxy only if its address has a password.
+    passes = "(?i)GIT_CONFIG_.*|(?!.*(TOKEN|SECRET|PASSW(OR)?D|KEY|AUTH|CRED|PRIVATE|CERT|PROXY)).*"
+
+    @property
+    def folder(self) -> Path:
+        return _path_from(self.variable, "~") / ".gemini"
+
+    def user_slot(self) -> ConfigSlot:
+        return ConfigSlot(self.folder / "settings.json", JSONC, ("mcpServers",))
+
+    def slots(self, project: Path) -> list[ConfigSlot]:
+        return [self.user_slot()] if self.ignores(project) else super().slots(project)
+
+    def ignores(self, project: Path) -> str | None:
+        if Path.cwd().resolve() != project.resolve():
+            return f"Gemini CLI reads it only when you start it in {project} itself"
+        return None
+
+    def forwarded(self) -> list[str]:
+        """Only those that are set, because it would pass on the others as empty."""
+        filtered = (n for n in variables.machine_settings() if not re.fullmatch(self.passes, n))
+        return [name for name in filtered if os.environ.get(name)]
+
+    def misspelled(self, written: Json) -> str | None:
+        """It tries HTTP for a URL that has no type."""
+        return super().misspelled({"type": "http"} | written)
+
+    def http(self, url: str, token: str) -> Json:
+        return {"type": "http"} | super().http(url, token)
+
+
 class Cursor(AgentClient):
     name, default_folder = "cursor", "~/.cursor"
     project_file, workspace = ".cursor/mcp.json", "${workspaceFolder}"
@@ -306,10 +345,11 @@ class Shared(AgentClient):
     name, default_folder = "agents", "~/.agents"
 
 
-WITH_SERVERS: tuple[type[AgentClient], ...] = (Claude, Codex, Cursor, OpenCode, Hermes, OpenClaw)
+WITH_SERVERS: tuple[type[AgentClient], ...]
+WITH_SERVERS = Claude, Codex, Gemini, Cursor, OpenCode, Hermes, OpenClaw
 _SKILLS_ONLY: tuple[type[AgentClient], ...] = (Pi, Shared)
 CLIENTS = {client.name: client for client in WITH_SERVERS + _SKILLS_ONLY}
-_ALIASES = {"claude-code": "claude", "shared": "agents"}
+_ALIASES = {"claude-code": "claude", "gemini-cli": "gemini", "shared": "agents"}
 
 
 def clients_named(target: str, codex_homes: list[Path] | None = None) -> list[AgentClient]:

@@ -40,7 +40,7 @@ class ServerEntry:
                 pass
             case {"command": str(command)} if "args" not in written:
                 args = []
-            case {"url": str(url)}:
+            case {"httpUrl": str(url)} | {"url": str(url)}:
                 return cls(url=url, headers=_texts(written, "headers", "http_headers"))
             case _:
                 return cls()

@@ -1,5 +1,6 @@
-"""Adds our hooks to Claude Code or Codex, which share one format for hooks."""
+"""Adds our hooks to Claude Code, Codex or Gemini CLI, which share one format for hooks."""
 
+import re
 import shlex
 import sys
 from contextlib import suppress
@@ -11,11 +12,11 @@ from aidememo_mcp.installers import launcher
 from aidememo_mcp.installers.clients import AgentClient
 from aidememo_mcp.installers.documents import ConfigDocument
 from aidememo_mcp.installers.entries import ServerEntry, own_command
-from aidememo_mcp.installers.formats import JSON
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import InvalidInput
 
 _TIMEOUT_SECONDS = 5
+_IN_POWERSHELL = re.compile(r"& '((?:[^']|'')*)'(.*)")
 _TOOLS = "|".join([*EDITORS, SHELL])
 
 
@@ -35,20 +36,23 @@ def hook_for(client: AgentClient, kind: HookKind) -> Json:
         raise InvalidInput(f"there is no guard for {client.name}; it is for Claude Code")
     words = [] if kind is GUARD else ["session-start", "--target", client.name]
     start = _start(client, str(launcher.program_for(client)), ["hook", *words])
-    return {"type": "command", **start, "timeout": _TIMEOUT_SECONDS}
+    return {"type": "command", **start, "timeout": _TIMEOUT_SECONDS * client.hook_time_unit}
 
 
 def _start(client: AgentClient, program: str, args: list[str]) -> Json:
     """Spell the hook's command. On Windows, Claude Code may use either of two shells, so it is
-    given the words themselves. Codex uses PowerShell there, which runs a quoted path only after
-    `&`."""
+    given the words themselves. The others use PowerShell there, which runs a quoted path only
+    after `&`."""
     command = shlex.join([program, *args])
     if sys.platform != "win32":
         return {"command": command}
     if client.name == "claude":
         return {"command": program, "args": args}
     quoted = program.replace("'", "''")
-    return {"command": command, "commandWindows": " ".join([f"& '{quoted}'", *args])}
+    in_powershell = " ".join([f"& '{quoted}'", *args])
+    if client.name == "gemini":
+        return {"command": in_powershell}
+    return {"command": command, "commandWindows": in_powershell}
 
 
 def installed_programs(client: AgentClient, kind: HookKind) -> dict[str, list[str]]:
@@ -88,6 +92,7 @@ def save(client: AgentClient, document: ConfigDocument) -> Path | None:
 def _is_current(present: Json, wanted: Json, kind: HookKind) -> bool:
     """Whether a hook starts this program in this system's way. A person may have added options."""
     has_keys = wanted.keys() - {"timeout"} <= present.keys()
+    has_keys &= str(present["command"]).startswith("& ") == wanted["command"].startswith("& ")
     program = _our_program(present, kind)
     has_options = _words(present)[1:] != _words(wanted)[1:]
     return has_keys and (
@@ -97,8 +102,8 @@ def _is_current(present: Json, wanted: Json, kind: HookKind) -> bool:
 
 def _open(client: AgentClient) -> ConfigDocument:
     if client.hooks_file is None:
-        raise InvalidInput(f"there is no hook for {client.name}; choose claude or codex")
-    return ConfigDocument(client.folder / client.hooks_file, JSON)
+        raise InvalidInput(f"there is no hook for {client.name}; choose claude, codex or gemini")
+    return ConfigDocument(client.folder / client.hooks_file, client.hooks_format)
 
 
 def _groups(document: ConfigDocument, event: str) -> list[Any]:
@@ -132,6 +137,8 @@ def _hooks(group: Any) -> list[Any]:
 
 def _words(hook: Any) -> list[str]:
     command = str(hook["command"])
+    if called := _IN_POWERSHELL.fullmatch(command):
+        return [called[1].replace("''", "'"), *called[2].split()]
     return [command, *hook["args"]] if "args" in hook else shlex.split(command)
 
 

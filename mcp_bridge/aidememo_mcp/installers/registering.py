@@ -32,7 +32,7 @@ from aidememo_store.base.text import quoted
 # The keys that say how to connect. Any others, such as time-outs, are the user's.
 _CONNECTION_KEYS = {
     *("type", "transport", "enabled", "disabled", "command", "args", "env", "environment"),
-    *("url", "headers", "http_headers", "bearer_token_env_var"),
+    *("url", "httpUrl", "headers", "http_headers", "bearer_token_env_var"),
 }
 _STDIO_KEYS = {"cwd", "env_vars"}
 _OWN_VARIABLES = {SOURCE, ACTOR, "AIDEMEMO_STORE", "AIDEMEMO_PROJECT", "AIDEMEMO_REMOTE_PROFILE"}
