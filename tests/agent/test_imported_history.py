@@ -72,7 +72,7 @@ def test_a_conversation_and_its_sequel(clients, home, tmp_path, kind):  # noqa: 
     assert {hit["source"] for hit in hits} == {own["conversation"]}
     first, second, third = (ask("fact", "get", hit["fact_id"])["content"] for hit in hits)
     assert first.startswith(f"> {TASK}\n\nIt passes now.") and first.rstrip().endswith(STEPS)
-    assert "`Error: pool exhausted`, and passed after editing `check.sh`" in first
+    assert "`Error: pool exhausted`. It passed after editing `check.sh`" in first
     assert second.strip() == "> When to ship?\n\nOn Tuesday."
     assert third.strip().endswith("\n\nSeven widgets.") and "ZEBRA" not in third
     assert [hit["content"] for hit in ask("search", "zebra")] == ["ZEBRA in the briefing"]

@@ -33,6 +33,8 @@ async def test_the_commands_are_the_readmes_and_the_source_is_a_project(agent, c
             assert alice.app.screen.rows.selected.source_id == "shop"
             await alice.press("n", *"bot", "enter", "y", "down", "enter")
             assert alice.app.clipboard == "aidememo mcp-install --target codex --actor-id bot"
+            await alice.press("y", "down", "down", "enter")
+            assert alice.app.clipboard == "aidememo mcp-install --target gemini --actor-id bot"
             await alice.press("Y")
             await alice.sees("No bridge: it was started with --no-bridge")
             await alice.press("left", "enter")
