@@ -3,8 +3,9 @@
 python -m tests.benchmarks.documents FOLDER... [-v]
 
 A word of prose counts as found if a search for it, kept to its page, has a hit. Prose is what a
-full Markdown parse shows outside code, with the front matter's title and summary. Statuses and
-dates are read here by patterns of their own, and compared with the facts'. -v lists the misses.
+full Markdown parse shows outside code, with the front matter's title and summary, less the stop
+words that no search looks for. Statuses and dates are read here by patterns of their own, and
+compared with the facts'. -v lists the misses.
 """
 
 import re
@@ -19,6 +20,7 @@ from markdown_it import MarkdownIt
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.times import to_datetime
 from aidememo_store.memory.facts.values import RETIRED_TOO
+from aidememo_store.memory.keywords.index import terms_of
 from aidememo_store.store import Store
 
 READER = Caller("documents", "reader")
@@ -37,7 +39,8 @@ def words_of_prose(text):
         .parse("\n\n".join([*said, FRONT_MATTER.sub("", text)]))
     )
     shown = (one.content for token in tokens for one in token.children or () if one.type == "text")
-    return Counter(re.findall(r"\b[^\W\d_]{2,}\b", " ".join(shown).lower()))
+    words = re.findall(r"\b[^\W\d_]{2,}(?:['’][a-z]+)?\b", " ".join(shown).lower())
+    return Counter(word for word in words if terms_of(word, (), ()))
 
 
 def is_found(store, word, page):

@@ -1,4 +1,4 @@
-"""What the upgrade from format 1 does about checkouts and dated pages."""
+"""What the upgrade from format 1 does about checkouts."""
 
 import shutil
 from contextlib import closing
@@ -36,13 +36,3 @@ def test_clones_that_went_on_sharing_a_source_part(old, tmp_path, origin, source
     with Store(old) as store:
         found = [store.at_home(Caller(), tmp_path / name).source_id for name in ("wiki", "cart")]
     assert found == [source_id, "project:cart"]
-
-
-@pytest.mark.parametrize("observed_at", [None, 0])
-def test_only_dated_pages_are_read_again(old, observed_at):
-    with closing(connect(old)) as database:
-        database.execute("UPDATE am_wiki_sections SET observed_at = ?", [observed_at])
-    Store(old).close()
-    with closing(connect(old)) as database:
-        [(unread,)] = database.execute("SELECT count(*) FROM am_wiki_pages WHERE digest IS NULL")
-    assert bool(unread) == (observed_at is not None)

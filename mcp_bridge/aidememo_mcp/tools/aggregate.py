@@ -7,6 +7,7 @@ from aidememo_mcp.tool import Call, Json, Reply, operation, with_notices
 from aidememo_store.base import markdown
 from aidememo_store.base.text import shorten
 from aidememo_store.base.watching import watched
+from aidememo_store.memory.facts.values import Fact
 from aidememo_store.search.totals.values import Aggregation, Figure, Grouping, Mention, Op
 
 _IDS_PER_GROUP = 5
@@ -178,11 +179,16 @@ def _group(result: Aggregation, figure: Figure) -> Json:
     }
 
 
+def _preview(fact: Fact, length: int) -> Json:
+    heading = {"heading": fact.heading} if fact.heading else {}
+    return {"content": shorten(fact.content, length), **heading}
+
+
 def _item(mention: Mention, preview_chars: int) -> Json:
     fact = mention.fact
     return {
         "id": fact.id,
-        "content": shorten(fact.content, preview_chars),
+        **_preview(fact, preview_chars),
         "fact_type": fact.fact_type.value,
         "score": round(mention.score, 4),
         "entities": fact.entity_names,
@@ -194,7 +200,7 @@ def _event(mention: Mention, preview_chars: int) -> Json:
         "date": mention.when,
         "fact_id": mention.fact.id,
         "raw": mention.text,
-        "content": shorten(mention.fact.content, preview_chars),
+        **_preview(mention.fact, preview_chars),
     }
 
 
@@ -204,5 +210,5 @@ def _evidence(mention: Mention, preview_chars: int) -> Json:
         "raw": mention.text,
         **({"value": mention.display} if mention.display else {}),
         **({} if mention.counted else {"not_counted": mention.reason}),
-        "content": shorten(mention.fact.content, preview_chars),
+        **_preview(mention.fact, preview_chars),
     }

@@ -1,5 +1,6 @@
 """Finds the blocks of a Markdown text: paragraphs, lists, their items, code and so on."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,7 @@ from aidememo_store.repo.wiki.values import BadPage
 
 _MARKDOWN = MarkdownIt("commonmark").enable("table")
 _MOST_LINES = _MOST_PARTS = 250_000
+_MARK_AND_NBSP = re.compile(r"^( *(?:#+|[-+*]|\d+[.)]))\xa0", re.MULTILINE)
 LISTS = "bullet_list", "ordered_list"
 
 
@@ -41,6 +43,8 @@ def tokens_of(text: str, env: dict[str, Any] | None = None) -> list[Token]:
     of links."""
     if text.count("\n") > _MOST_LINES:
         raise BadPage(None, f"it is over the limit of {_MOST_LINES:,} lines")
+    # Option-space on a Mac, typed after a heading's or an item's mark, looks like a space.
+    text = _MARK_AND_NBSP.sub(r"\1 ", text) if "\xa0" in text else text
     _MARKDOWN.block.parse(text, _MARKDOWN, {} if env is None else env, tokens := _Tokens())
     return tokens
 

@@ -43,7 +43,7 @@ def _taken(part: Part, take: Take, key: str | None = None) -> Part:
                 gone.update(range(block.start, block.end))
         elif block.kind not in ("fence", "code_block", "html_block"):
             for number in range(block.start, block.end):
-                said = list(_labels(_EMPHASIS.sub("", lines[number]), key))
+                said = list(_labels(_unstyled(lines[number]), key))
                 if said and all([take(k, v, part.line) for k, v in said]):  # noqa: C419
                     gone.add(number)
     kept = [line for number, line in enumerate(lines) if number not in gone]
@@ -62,7 +62,7 @@ def _labels(line: str, key: str | None) -> Iterator[tuple[str, str]]:
 def _cells(table: Block) -> list[tuple[str, str]]:
     """The labels and values of a table that has a row, or else a column, for each label."""
     rows = [
-        [_EMPHASIS.sub("", cell.text).strip(": ") for cell in row.inside]
+        [_unstyled(cell.text).strip(": ") for cell in row.inside]
         for half in table.inside
         for row in half.inside
     ]
@@ -75,6 +75,10 @@ def _cells(table: Block) -> list[tuple[str, str]]:
     if len(rows[0]) != 2 or len(names) == 2:
         return []
     return [(name, value) for name, value in rows[0 if _NAME.fullmatch(rows[0][0]) else 1 :]]
+
+
+def _unstyled(text: str) -> str:
+    return " ".join(_EMPHASIS.sub("", text).split())
 
 
 def _key(name: str) -> str:

@@ -91,8 +91,9 @@ def pair(
 
     # Text counts before place, so that reordering, moving and renaming change no fact.
     by(_BY_TEXT, lambda row: row.left_at is None)
-    # A row without a heading may have become several sections, so it leaves and they inherit.
-    by(_BY_PLACE, lambda row: row.left_at is None and row.heading is not None)
+    # A row that may have become several sections leaves, and they all inherit from it.
+    wholes = {match.section.whole.digest for match in matches if match.section.whole}
+    by(_BY_PLACE, lambda r: r.left_at is None and r.heading is not None and r.digest not in wholes)
     by(_BY_TEXT[1:], lambda row: row.left_at is not None)
     return [row for row in free.values() if row.left_at is None]
 

@@ -9,7 +9,7 @@ from aidememo_store.repo.wiki.blocks import LISTS, Block, blocks_in, joined, tok
 from aidememo_store.repo.wiki.pieces import pieces_of, spans
 
 _LONGEST_LEAD, _LONGEST_RULE = 120, 400
-_MARKER = re.compile(r"\A\s*(?:[-+*]|\d+[.)])(?: +\[[ xX]\])?(?: +|$)", re.MULTILINE)
+_MARKER = re.compile(r"\A\s*(?:[-+*]|\d+[.)])(?: +\[[ xX]\])?(?:[ \t\xa0]+|$)", re.MULTILINE)
 _STEPS = re.compile(r"\b(?:steps?|(?:work)?flow|process|procedure|in order|how to)\b", re.I)
 _COMMANDING = re.compile(
     r"\b(?:always|never|must|should|do not|don['’]t|avoid|prefer)\b"
@@ -67,7 +67,9 @@ def _holds_rules(listing: Block, above: str) -> bool:
     if listing.kind == "ordered_list" and _STEPS.search(above):
         return False
     return any(
-        len(one.inside) > 1 or " " in one.inside[0].text for one in listing.inside if one.inside
+        len(one.inside) > 1 or len(one.inside[0].text.split()) > 1
+        for one in listing.inside
+        if one.inside
     )
 
 

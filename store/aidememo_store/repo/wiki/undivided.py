@@ -37,9 +37,12 @@ def sections_to_keep(
         # A fact that its pieces have replaced is superseded too, but its row is gone.
         if is_retired or not is_ours or digest_of(None, fact.content) != row.digest:
             held.add(row.digest)
+    read = {(row.path, row.digest) for row in rows if row.left_at is None}
     for page in run.changed:
-        for whole, pieces in groupby(page.sections, attrgetter("whole")):
-            for section in [whole] if whole and whole.digest in held else pieces:
+        for whole, run_of_pieces in groupby(page.sections, attrgetter("whole")):
+            pieces = list(run_of_pieces)
+            is_divided = all((page.path, piece.digest) in read for piece in pieces)
+            for section in [whole] if whole and whole.digest in held and not is_divided else pieces:
                 yield page, section
 
 

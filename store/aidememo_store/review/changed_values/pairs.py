@@ -32,6 +32,9 @@ def compared(one: Fact, other: Fact) -> ChangedValue | None:
     is_pair = one.num != other.num and one.circle == other.circle and one.title == other.title
     if not (is_pair and _is_a_statement(one) and _is_a_statement(other)):
         return None
+    # Two rules of one list were written to hold together.
+    if one.is_from_page and other.is_from_page and one.source == other.source:
+        return None
     if _unspoken_subjects(one, other) and _unspoken_subjects(other, one):
         return None
     # Most reads have no pair to compare, and need not load the grammar.

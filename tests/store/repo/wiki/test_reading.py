@@ -80,6 +80,15 @@ def test_a_purged_facts_heading_cannot_be_found(wiki, person):
     assert wiki.store.search.find(wiki.caller, "zanziber").corrections == {}
 
 
+@pytest.mark.sqlite_only
+def test_a_purged_text_leaves_the_headings_too(wiki, person):
+    wiki.ingest(A="# Project zanzibarium\n## Port\nIt is 5432.")
+    wiki.ingest(A="# Project zanzibarium\n## Ports\nIt is 5432.")
+    wiki.store.upkeep.purge.text(person, "zanzibarium")
+    files = wiki.store.location.parent.glob("memory.sqlite*")
+    assert not any(b"zanzibar" in file.read_bytes() for file in files)
+
+
 @pytest.mark.parametrize("between", ["\n\n", "\n", " "], ids=["paragraphs", "lines", "one line"])
 def test_a_long_text_is_split_where_sentences_end(wiki, between):
     said = [f"Event {n} began, " + "and then it went on " * 12 + "to its end." for n in range(30)]
@@ -155,6 +164,20 @@ def test_each_rule_is_a_convention_that_can_be_read_alone(wiki, name):
         "Supported databases:\n\n- SQLite\n- PostgreSQL",
         "1. Tag the commit.\n2. Push the tag.",
     }
+
+
+def test_a_no_break_space_after_a_mark_is_a_space(wiki):
+    wiki.ingest(AGENTS="#\xa0Shop\n-\xa0Be on time.\n-\xa0Write it down.")
+    assert {fact.text for fact in wiki.facts.values()} == {
+        "Shop: Be on time.",
+        "Shop: Write it down.",
+    }
+
+
+def test_rules_of_one_list_do_not_contradict_each_other(wiki):
+    wiki.ingest(AGENTS="- The orders database port is 5432.\n- The orders database port is 6543.")
+    hits = wiki.store.search.find(wiki.caller, "orders database port").hits
+    assert [hit.fact.newer for hit in hits] == [None, None]
 
 
 def test_elsewhere_only_a_heading_makes_a_list_rules(wiki):
