@@ -119,3 +119,15 @@ async def test_a_query_keeps_its_size_while_it_fits_and_then_scrolls(store):
         await alice.sees("long longish")
         await alice.press("ctrl+u", "c", "d")
         await alice.sees("/ cd")
+
+
+async def test_a_pages_fact_is_shown_with_its_headings(store, agent, tmp_path):
+    page = tmp_path / "Deploy.md"
+    page.write_text("# Deploying the shop\n## Databases and queues\n### Staging\nPort 5433.")
+    store.repo.wiki.ingest(agent, page)
+    async with at_the_workbench(setup_for(store), NARROW) as alice:
+        await alice.press("slash")
+        await alice.type("staging")
+        await alice.sees("Deploying the shop › Staging: Port 5433.")
+        await alice.press("enter", "enter")
+        await alice.sees("Deploying the shop › Databases and queues › Staging")

@@ -34,7 +34,7 @@ _OPENING = (
 )
 _BOM = "\ufeff"
 # As `decoded` ends lines, so that both count them alike.
-_LINE = re.compile(r"[^\r\n]*(?:\r*\n|\r)|[^\r\n]+")
+_LINE = re.compile(r"[^\r\n]*+(?:(?<!\r)\r*+\n|\r)|[^\r\n]+")
 
 
 def export_rules(tx: Transaction, view: View, file: Path) -> ExportedRules:

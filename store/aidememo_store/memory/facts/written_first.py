@@ -1,14 +1,17 @@
 """Lists the newest facts so that a bulk read never crowds out what people and agents wrote."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from aidememo_store.base.caller import Caller
-from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.values import Fact, FactFilter
+
+if TYPE_CHECKING:
+    from aidememo_store.memory.facts.service import Facts
 
 
 def written_first(
-    facts: Facts, caller: Caller, where: FactFilter, limit: int | None, newest: list[Fact]
+    facts: "Facts", caller: Caller, where: FactFilter, limit: int | None, newest: list[Fact]
 ) -> list[Fact]:
     """Mend the `newest` facts for a filter, so that those of pages get only the room left over."""
     from_pages = [fact for fact in newest if fact.is_from_page]

@@ -8,8 +8,8 @@ _SUFFIXES = ".md", ".markdown", ".mdc"
 _INSTRUCTIONS = re.compile(
     r"/(?:(?:AGENTS?|CLAUDE|GEMINI)(?:\.override|\.local)?\.md"
     r"|\.(?:cursor|windsurf|cline)rules"
-    r"|(?:\.(?:cursor|claude|windsurf)/rules|\.clinerules)/.+\.mdc?"
-    r"|\.github/(?:copilot-instructions|instructions/.+\.instructions)\.md)$"
+    r"|(?:\.(?:cursor|claude|windsurf)/rules|\.clinerules)/.{1,300}\.mdc?"
+    r"|\.github/(?:copilot-instructions|instructions/.{1,300}\.instructions)\.md)$"
 )
 _RECORDS_FOLDER = re.compile(
     r"adrs?|(?:architecture[-_ ]?)?decisions?(?:[-_ ]?(?:records|log))?", re.I

@@ -13,7 +13,7 @@ LONGEST_TRAIL = 250
 """In characters, so that it is within the limit of a name."""
 _ANCHOR_LENGTH = 200
 _MARKUP = re.compile(
-    r"(?P<code>`[^`]*`)|!?\[+(?P<label>[^\[\]]*)\](?:\([^()]*\)|\])"
+    r"(?P<code>`[^`]*`)|!?\[{1,2}(?P<label>[^\[\]]*)\](?:\([^()]*\)|\])"
     r"|\*\*|\{#[\w-]+\}|</?(?:a|b|br|img|span|su[bp])\b[^<>]*>|\\(?=\W)"
 )
 

@@ -19,7 +19,9 @@ DECISION = re.compile(
 )
 
 _WORDS = "|".join((*IN_FORCE, *UNDECIDED, *RETIRED, "superceded", "replaced"))
-_STATUS = re.compile(rf"(?:^|[,;.→>]|\bthen|\bnow|\band)[\W\d]*({_WORDS})\b(?!,? in part)", re.I)
+_STATUS = re.compile(
+    rf"(?:^|[,;.→>]|\bthen|\bnow|\band)[\W\d]{0, 20}({_WORDS})\b(?!,? in part)", re.I
+)
 # What a template leaves: "{proposed | accepted}" or "YYYY-MM-DD".
 _PLACEHOLDER = re.compile(rf"[{{}}]|YYYY|(?:{_WORDS}) ?[|/] ?(?:{_WORDS})", re.IGNORECASE)
 _SUCCESSION = re.compile(r"(?:(super[sc]eded|replaced)\b[^\[]{0,30}?\bby|super[sc]edes)\b", re.I)
