@@ -1,20 +1,22 @@
 """Runs as an agent's hook. The guard runs on every edit, so this needs no command-line parser."""
 
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import chdir
+from contextlib import chdir, suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from aidememo_mcp.daemon.client import HOOK_SECONDS
 from aidememo_store.base.caller import Caller
-from aidememo_store.base.documents import read_stream
+from aidememo_store.base.documents import parse_json, read_stream
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.location import Location, without_passwords
 from aidememo_store.base.settings import Settings, ambient_caller
+from aidememo_store.base.store_files import open_binary
 from aidememo_store.base.text import one_line
 from aidememo_tui.cli.output import print_json
 
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from aidememo_store.repo.behavior.values import Touched
 
 T = TypeVar("T")
+
+_GEMINI_REPLY = re.compile(rb'"type": ?"gemini"')
 
 
 class HookOverrides(NamedTuple):
@@ -76,6 +80,15 @@ def guard_the_edit(timeout: float = HOOK_SECONDS, named: HookOverrides = _NOTHIN
         return
     if output:
         print_json(output)
+
+
+def first_prompt_event() -> str | None:
+    """Read Gemini CLI's event for a prompt. Returns its name, unless the model has spoken."""
+    event = parse_json(read_stream(sys.stdin.buffer, "the hook's input"))
+    with suppress(FileNotFoundError), open_binary(Path(event["transcript_path"])) as chat:
+        if any(map(_GEMINI_REPLY.search, chat)):
+            return None
+    return str(event["hook_event_name"])
 
 
 def agents_memory(target: str, named: HookOverrides, settings: Settings) -> AgentsMemory:

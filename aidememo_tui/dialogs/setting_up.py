@@ -1,8 +1,6 @@
 """Offers what `aidememo setup` does, and does it while the workbench stays usable."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 

@@ -28,7 +28,7 @@ _PAGE = 60
 _BESIDE_THE_TEXT = 17
 _PAUSE_BEFORE_TOTALS = 0.25
 _WHEN_EMPTY = {
-    "": "No facts yet.\n\nPress <home.new_fact> to write one, or <app.setup> to set up your agents.",
+    "": "No facts yet.\n\nPress <home.new_fact> to write one, or <app.setup> to set up agents.",
     "is:deleted": "The bin is empty.\n\nOn a fact, <facts.delete> puts it here.",
 }
 _NO_MATCH = (

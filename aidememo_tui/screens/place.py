@@ -55,7 +55,14 @@ class PlaceScreen(ActionScreen[None]):
         key("app.back", "escape", "back", "Back", "Go back one step"),
         key("app.source", "s", "app.pick_source", "Source", "Look at one project, or rename one"),
         key("app.started", "G", "app.show_runs", "Started", "See the agents that you started"),
-        key("app.setup", "J", "app.set_up", "Set up", "Connect your agents, and read their past", writes=True),
+        key(
+            "app.setup",
+            "J",
+            "app.set_up",
+            "Set up",
+            "Connect your agents, and read their past",
+            writes=True,
+        ),
         key("app.theme", "T", "app.pick_theme", "Theme", "Try the themes"),
         key("app.quit", "q", "app.quit", "Quit", "Close the workbench and its bridge"),
     ]

@@ -8,7 +8,7 @@ from tests.helpers.checkouts import checkout
 from tests.helpers.clients import clients  # noqa: F401
 from tests.helpers.support import AIDEMEMO
 from tests.scripted.agents import ScriptedAgents
-from tests.scripted.steps import Answer, Edit, Read, Remark, Say, Shell, Subagent
+from tests.scripted.steps import Answer, Edit, Memory, Read, Remark, Say, Shell, Subagent
 
 pytestmark = pytest.mark.interop
 
@@ -60,7 +60,12 @@ def test_a_conversation_and_its_sequel(clients, home, tmp_path, kind):  # noqa: 
     run = agents.prompt(kind, steps, cwd=shop, text=TASK)
     assert run.told("ZEBRA in the instructions") and run.told("in the briefing") == has_hook
     assert imported() == [2, 2, 0]
-    agents.prompt(kind, [Say("On Tuesday.")], cwd=shop, flags=RESUME[kind], text="When to ship?")
+    run = agents.prompt(
+        kind, [Say("On Tuesday.")], cwd=shop, flags=RESUME[kind], text="When to ship?"
+    )
+    assert run.told("Mend the check")
+    if kind == "gemini":
+        assert json.dumps(run.requests[0]).count("in the briefing") == 1
     assert imported() == [0, 1, 0]
     assert imported() == [0, 0, 0]
 
@@ -76,3 +81,20 @@ def test_a_conversation_and_its_sequel(clients, home, tmp_path, kind):  # noqa: 
     assert second.strip() == "> When to ship?\n\nOn Tuesday."
     assert third.strip().endswith("\n\nSeven widgets.") and "ZEBRA" not in third
     assert [hit["content"] for hit in ask("search", "zebra")] == ["ZEBRA in the briefing"]
+
+
+def test_after_one_command_an_agent_answers_from_anothers_past(clients, home, tmp_path):  # noqa: F811
+    box, shop = clients.sandbox(home), checkout(tmp_path / "shop")
+    agents = ScriptedAgents(box)
+    agents.prompt("codex", [Say("The till hangs on a stale lock.")], cwd=shop, text="Mend the till")
+    done = json.loads(box.run(AIDEMEMO, "setup", "--yes", "--json", cwd=shop))["done"]
+    assert done == {
+        "Claude Code": ["server", "skill", "hook"],
+        "Codex": ["server", "skill", "hook", "1 conversation, 1 turn"],
+        "Gemini CLI": ["server", "skill", "hook"],
+        "OpenCode": ["server", "skill"],
+    }
+    run = agents.prompt("claude", [Memory("search", {"query": "why does the till hang"})], cwd=shop)
+    [hit] = run.reply(0)["results"]
+    assert run.told("1 earlier conversation")
+    assert hit["source"].startswith("codex:") and "a stale lock" in hit["content"]

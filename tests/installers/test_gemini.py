@@ -20,8 +20,8 @@ def test_the_server_and_the_hook_keep_each_other_and_a_comment(cli, home, monkey
     cli("hook", "install", "--target", "gemini")
     settings = json5.loads(path.read_text())
     assert settings["mcpServers"]["aidememo"]["env"]["AIDEMEMO_ACTOR_ID"] == "gemini"
-    [[hook]] = [group["hooks"] for group in settings["hooks"]["SessionStart"]]
-    assert hook["timeout"] == 5000 and hook["command"].endswith("session-start --target gemini")
+    [[hook]] = [group["hooks"] for group in settings["hooks"]["BeforeAgent"]]
+    assert hook["timeout"] == 5000 and hook["command"].endswith("--target gemini --at-prompt")
     [agent] = [
         one for one in json.loads(cli("doctor", "--json"))["agents"] if one["hook_installed"]
     ]

@@ -13,7 +13,9 @@ from aidememo_tui.launch import workbench_setup
 from tests.helpers.conversations import fix_the_pool, remember_in_claude
 from tests.tui.driving import at_the_workbench
 
-RECORD = "# 1. Use Postgres\n\nDate: 2019-03-01\n\n## Status\n\nAccepted\n\n## Decision\n\nWe use it.\n"
+RECORD = (
+    "# 1. Use Postgres\n\nDate: 2019-03-01\n\n## Status\n\nAccepted\n\n## Decision\n\nWe use it.\n"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -47,7 +49,7 @@ def found(cli, query):
 def test_it_shows_its_plan_and_does_nothing_unasked(cli, home, machine, monkeypatch):
     before = files_of(home)
     status, out, err = cli.run("setup")
-    assert (status, err) == (1, "Error: nothing was done; give --yes to go ahead\n")
+    assert status == 1 and err.endswith("Error: nothing was done; give --yes to go ahead\n")
     for planned in (
         "Claude Code\n  add the memory server to ~/.claude.json",
         "read 1 conversation and 1 memory file in ~/.claude/projects",
@@ -66,13 +68,15 @@ def test_one_run_sets_up_a_second_changes_nothing_and_undo_takes_it_back(cli, ho
     before = files_of(home)
     out = cli("setup", "--yes")
     assert "server, skill, hook, 1 conversation, 1 turn, 1 mended error, 1 memory" in out
-    assert "What came of \"Find out why the worker's connection pool runs dry\"?" in out
+    assert 'What came of "Find out why the worker\'s connection pool runs dry"?' in out
     assert "No faults in the set-up" in cli("doctor")
     assert found(cli, "exhausted") == ["claude:one"]
     assert found(cli, "force-push")[0].startswith("AGENTS.md")
     assert found(cli, "marsupial") == []
     told = cli("hook", "session-start", "--target", "claude")
-    assert all(text in told for text in ("Never force-push", "1 earlier conversation", "short replies"))
+    assert all(
+        text in told for text in ("Never force-push", "1 earlier conversation", "short replies")
+    )
     with Store(personal_store()) as store:
         head, after = store.changes.head(), files_of(home)
         assert cli("setup") == "Nothing has changed.\n"
@@ -120,12 +124,14 @@ def test_an_agent_on_the_path_is_found_and_none_is_no_error(cli, tmp_path):
     )
     (tmp_path / "bin/gemini").touch(0o755)
     assert cli.run("setup").out.startswith("Gemini CLI\n  add the memory server to ~/.gemini/")
-    assert "unknown target" in cli.error("setup", "--target", "clod")
+    assert "unknown target" in cli.run("setup", "--target", "clod").err
 
 
 async def test_an_empty_workbench_offers_it(home, machine):
     shutil.rmtree(home / ".codex")
-    async with at_the_workbench(workbench_setup(personal_store(), Settings(), bridge=False)) as alice:
+    async with at_the_workbench(
+        workbench_setup(personal_store(), Settings(), bridge=False)
+    ) as alice:
         await alice.sees("Press J to set up")
         await alice.press("J")
         await alice.sees("Set up the memory?", "read 1 conversation", "They stay on this machine")

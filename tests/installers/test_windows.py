@@ -21,7 +21,7 @@ class Windows:
 def install(client):
     document = hooks.plan(client, hooks.SESSION_START, wanted=True)
     document.save()
-    [group] = json.loads(document.path.read_text())["hooks"]["SessionStart"]
+    [[group]] = json.loads(document.path.read_text())["hooks"].values()
     return group["hooks"], document.changed
 
 
@@ -33,7 +33,7 @@ def install(client):
             Codex,
             {"commandWindows": f"& '{DOUBLED}' hook session-start --target codex"},
         ),
-        (Gemini, {"command": f"& '{DOUBLED}' hook session-start --target gemini"}),
+        (Gemini, {"command": f"& '{DOUBLED}' hook session-start --target gemini --at-prompt"}),
     ],
 )
 def test_a_hook_with_posix_quoting_is_replaced_once_and_can_be_removed(monkeypatch, client, start):

@@ -18,6 +18,7 @@ from aidememo_tui.cli.hooking import (
     HookOverrides,
     agents_memory,
     complain,
+    first_prompt_event,
     guard_the_edit,
     run_with_timeout,
 )
@@ -68,16 +69,18 @@ def session_start(
     *,
     target: Target = "claude",
     timeout: Timeout = HOOK_SECONDS,
+    at_prompt: Annotated[bool, Parameter(show=False)] = False,
     options: Options = DEFAULTS,
 ) -> None:
     """Print what the agent is told. Whatever goes wrong with the store, it exits 0."""
     try:
-        told = run_with_timeout(timeout, lambda: _briefing(target, options))
+        event = first_prompt_event() if at_prompt else "SessionStart"
+        told = event and run_with_timeout(timeout, lambda: _briefing(target, options))
     except Exception as error:
         complain("AideMemo gives no context", error)
         return
     if told:
-        output = {"hookEventName": "SessionStart", "additionalContext": told}
+        output = {"hookEventName": event, "additionalContext": told}
         print_json({"hookSpecificOutput": output})
 
 

@@ -1,7 +1,7 @@
 """`aidememo setup`."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -81,7 +81,11 @@ def _agree(plan: "SetupPlan", yes: bool, as_json: bool) -> None:
 
 def _print_outcome(outcome: "SetupOutcome", question: str) -> None:
     if not outcome.done:
-        say(*[] if outcome.failures else ["Nothing has changed." if question else "Nothing to undo."])
+        say(
+            *[]
+            if outcome.failures
+            else ["Nothing has changed." if question else "Nothing to undo."]
+        )
         return
     _print_aligned("Done", {subject: ", ".join(done) for subject, done in outcome.done.items()})
     sys.stdout.flush()
@@ -100,4 +104,6 @@ def _print_outcome(outcome: "SetupOutcome", question: str) -> None:
 
 def _print_aligned(heading: str, lines: Mapping[str, str]) -> None:
     width = max(map(len, lines))
-    say(Styled(heading, "heading"), *(f"  {label:{width}}  {text}" for label, text in lines.items()))
+    say(
+        Styled(heading, "heading"), *(f"  {label:{width}}  {text}" for label, text in lines.items())
+    )

@@ -18,9 +18,7 @@ from aidememo_mcp.installers.clients import (
     effective,
     project_around,
 )
-from aidememo_mcp.installers.documents import ConfigDocument
 from aidememo_mcp.installers.entries import ServerEntry, own_command
-from aidememo_mcp.installers.formats import JSON
 from aidememo_mcp.installers.placing import InstallRequest, is_personal, owner_of, place
 from aidememo_mcp.remote.profiles import load_profile
 from aidememo_store.base.errors import InvalidInput, NotFound, StoreError
@@ -95,7 +93,7 @@ class Checkup:
         elif found := effective(self.client, project):
             self.detail, self.registered = str(found[0].path), True
             self._check_entry(*found)
-        elif self._has_plugin():
+        elif self.client.has_plugin():
             self.detail, self.registered = "the plugin", True
             if not shutil.which(SERVER_NAME):
                 reason = "the plugin needs aidememo on PATH; an entry of its own does not"
@@ -198,7 +196,7 @@ class Checkup:
 
     def _check_skill(self) -> None:
         folder = skills.destination(self.client)
-        self.skill_installed = (folder / skills.FILES[0]).is_file() or self._has_plugin()
+        self.skill_installed = (folder / skills.FILES[0]).is_file() or self.client.has_plugin()
         if self.skill_installed and skills.differing(folder):
             reason = "its skill was edited or comes from another version"
             self._add_finding(
@@ -211,7 +209,7 @@ class Checkup:
     def _check_hook(self) -> None:
         if self.client.hooks_file:
             has_own = self._check_events(hooks.SESSION_START, "hook install")
-            self.hook_installed = has_own or self._has_plugin()
+            self.hook_installed = has_own or self.client.has_plugin()
         if self.client.name == "claude":
             self.guard_installed = self._check_events(hooks.GUARD, "hook install --guard")
 
@@ -228,12 +226,6 @@ class Checkup:
             reason = f"its {kind.name} is missing from {' and '.join(lacking)}"
             self._add_finding("hook", BROKEN, reason, self._command(repair))
         return bool(programs)
-
-    def _has_plugin(self) -> bool:
-        if self.client.name != "claude":
-            return False
-        settings = ConfigDocument(self.client.folder / "settings.json", JSON)
-        return settings.get(("enabledPlugins", f"{SERVER_NAME}@{SERVER_NAME}")) is True
 
     def _connect_command(self, *flags: str) -> str:
         """Spell the command that connects the agent to the wanted store."""

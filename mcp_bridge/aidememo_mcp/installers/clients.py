@@ -59,6 +59,8 @@ class AgentClient:
     hooks_format: ClassVar[ConfigFormat] = JSON
     hook_time_unit: ClassVar[int] = 1
     """How many of those in which it takes a hook's time-out make a second."""
+    briefed_at_prompt: ClassVar[str | None] = None
+    """Its event for a prompt, if it is briefed at the first of those and not at its start."""
     merges_scopes: ClassVar[bool] = False
     """It lays a project's entry over the user's key by key, rather than choosing one."""
     by_directory: ClassVar[bool] = False
@@ -99,6 +101,10 @@ class AgentClient:
     def ignores(self, project: Path) -> str | None:
         """Why it will not read the project's file."""
         return None
+
+    def has_plugin(self) -> bool:
+        """Whether our plugin gives it the server, the skill and the hook."""
+        return False
 
     def misspelled(self, written: Json) -> str | None:
         """What keeps the agent from understanding an entry that has a command or a URL."""
@@ -155,6 +161,10 @@ class Claude(AgentClient):
     def slots(self, project: Path) -> list[ConfigSlot]:
         committed = ConfigSlot(project / ".mcp.json", JSON, ("mcpServers",), "project", True)
         return [self.project_slot(project), committed, self.user_slot()]
+
+    def has_plugin(self) -> bool:
+        settings = ConfigDocument(self.folder / "settings.json", JSON)
+        return settings.get(("enabledPlugins", f"{SERVER_NAME}@{SERVER_NAME}")) is True
 
     def stdio(self, entry: ServerEntry) -> Json:
         return {"type": "stdio"} | super().stdio(entry)
@@ -215,6 +225,8 @@ class Gemini(AgentClient):
     name, variable = "gemini", "GEMINI_CLI_HOME"
     project_file, hooks_file = ".gemini/settings.json", "settings.json"
     hooks_format, hook_time_unit = JSONC, 1000
+    # Without a terminal it puts a start's context before the prompt, which --resume then drops.
+    briefed_at_prompt = "BeforeAgent"
     by_directory = True
     # It keeps back a proxy only if its address has a password.
     passes = "(?i)GIT_CONFIG_.*|(?!.*(TOKEN|SECRET|PASSW(OR)?D|KEY|AUTH|CRED|PRIVATE|CERT|PROXY)).*"

@@ -99,6 +99,11 @@ class ConfigDocument(TextFile):
             name = self._format.name
             raise InvalidInput(f"{self.path} is not valid {name} ({error}); repair it") from None
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it sets nothing."""
+        return set(_without_empty_tables(self.values) or ()) <= {"$schema"}
+
     def get(self, keys: Sequence[str]) -> Any:
         value = self.values
         for depth, key in enumerate(keys):

@@ -25,6 +25,10 @@ class HookKind(NamedTuple):
     events: dict[str, str | None]
     """Each with the tools that it is for."""
 
+    def events_of(self, client: AgentClient) -> dict[str, str | None]:
+        at_prompt = self is SESSION_START and client.briefed_at_prompt
+        return {at_prompt: None} if at_prompt else self.events
+
 
 SESSION_START = HookKind("hook", {"SessionStart": None})
 # A command that fails may have changed files first.
@@ -35,6 +39,7 @@ def hook_for(client: AgentClient, kind: HookKind) -> Json:
     if kind is GUARD and client.name != "claude":
         raise InvalidInput(f"there is no guard for {client.name}; it is for Claude Code")
     words = [] if kind is GUARD else ["session-start", "--target", client.name]
+    words += ["--at-prompt"] if client.briefed_at_prompt else []
     start = _start(client, str(launcher.program_for(client)), ["hook", *words])
     return {"type": "command", **start, "timeout": _TIMEOUT_SECONDS * client.hook_time_unit}
 
@@ -58,13 +63,13 @@ def _start(client: AgentClient, program: str, args: list[str]) -> Json:
 def installed_programs(client: AgentClient, kind: HookKind) -> dict[str, list[str]]:
     """List the programs of our installed hooks, by event."""
     document = _open(client)
-    return {event: _programs(_groups(document, event), kind) for event in kind.events}
+    return {event: _programs(_groups(document, event), kind) for event in kind.events_of(client)}
 
 
 def plan(client: AgentClient, kind: HookKind, wanted: bool) -> ConfigDocument:
     """The agent's file with this hook in it once, or not at all. Nothing is saved yet."""
     document, hook = _open(client), hook_for(client, kind)
-    for event, tools in kind.events.items():
+    for event, tools in kind.events_of(client).items():
         groups = _groups(document, event)
         present = [one for group in groups for one in _hooks(group) if _our_program(one, kind)]
         if [_is_current(one, hook, kind) for one in present] != [True] * wanted:
@@ -79,7 +84,7 @@ def save(client: AgentClient, document: ConfigDocument) -> Path | None:
     is_used = any(
         program in _programs(_groups(document, event), kind)
         for kind in (SESSION_START, GUARD)
-        for event in kind.events
+        for event in kind.events_of(client)
     )
     if is_used:
         launcher.write(client)

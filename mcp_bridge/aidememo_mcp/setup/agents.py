@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from aidememo_mcp.installers import hooks, launcher, skills
@@ -21,7 +22,7 @@ from aidememo_mcp.installers.registering import plan_install
 from aidememo_mcp.setup import receipts
 from aidememo_mcp.setup.receipts import Receipt
 from aidememo_mcp.setup.values import SetupOutcome, SetupPlace, SetupStep
-from aidememo_store.base.errors import Conflict, Unavailable
+from aidememo_store.base.errors import Conflict, StoreError, Unavailable
 from aidememo_store.base.progress import Progress
 from aidememo_store.memory.turns.values import CLIENT_TITLES
 
@@ -38,7 +39,9 @@ def find_agents(targets: Sequence[str] = ()) -> list[AgentClient]:
         return list({one.name: one for name in targets for one in clients_named(name)}.values())
     known = (client() for client in CLIENTS.values() if client is not Shared)
     # Other programs are called pi.
-    return [one for one in known if one.folder.is_dir() or (one.name != "pi" and shutil.which(one.name))]
+    return [
+        one for one in known if one.folder.is_dir() or (one.name != "pi" and shutil.which(one.name))
+    ]
 
 
 def shown(path: Path) -> str:
@@ -52,7 +55,10 @@ class AgentSteps:
         self._place, self._client, self._title = place, client, title_of(client.name)
 
     def each(self) -> list[Callable[[], Iterator[SetupStep]]]:
-        return [] if self._client.has_plugin() else [self._server, self._skill, self._hook]
+        with suppress(StoreError):
+            if self._client.has_plugin():
+                return []
+        return [self._server, self._skill, self._hook]
 
     def _server(self) -> Iterator[SetupStep]:
         client, (store, caller, directory, is_named) = self._client, self._place
@@ -77,6 +83,8 @@ class AgentSteps:
             if not report["verified"]:
                 raise Unavailable(report["notices"][-1])
             outcome.advice += report["notices"] if slot.in_project else []
+            if client.name == "gemini":
+                outcome.advice.append("Gemini CLI uses the memory only in folders that you trust.")
             return "server"
 
         verb = "add the memory server to" if is_first else "update the memory server in"
@@ -111,7 +119,9 @@ class AgentSteps:
             if is_first:
                 self._note("hook", created)
             if client.name == "codex":
-                outcome.advice.append("Codex skips a new hook until you trust it: type /hooks there.")
+                outcome.advice.append(
+                    "Codex skips a new hook until you trust it: type /hooks there."
+                )
             return "hook"
 
         if hooks.plan(client, hooks.SESSION_START, wanted=True).changed:

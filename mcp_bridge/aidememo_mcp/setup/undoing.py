@@ -59,7 +59,9 @@ def _undo(place: SetupPlace, receipt: Receipt, outcome: SetupOutcome, progress: 
         top, count = Path(receipt.target), 0
         if top.is_dir():
             there = store.following(Caller(receipt.source_id))
-            count = store.repo.wiki.take_back(there, top, list(map(Path, receipt.paths))).facts_archived
+            count = store.repo.wiki.take_back(
+                there, top, list(map(Path, receipt.paths))
+            ).facts_archived
         done = f"{plural(count, 'fact')} archived"
     else:
         _uninstall(clients_named(receipt.target)[0], receipt)

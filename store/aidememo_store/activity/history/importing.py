@@ -104,7 +104,9 @@ class HistoryImport:
         # there comes first, and so keeps it.
         for draft in sorted(wanted, key=lambda one: not os.path.lexists(one.folder)):
             if draft.turns:
-                placer.writer(draft.folder, bool(draft.branch or draft.origin), draft.origin)
+                # In doubt it was a project, whose conversations no other's agent should find.
+                in_git = bool(draft.branch or draft.origin) or not self._reader.names_branches
+                placer.writer(draft.folder, in_git, draft.origin)
         if waiting:
             with self._db.write() as tx:
                 for transcript, reading in waiting:

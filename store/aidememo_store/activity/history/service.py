@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from aidememo_store.activity.history import memory_files
 from aidememo_store.activity.history.importing import HistoryImport
@@ -102,12 +102,6 @@ class History:
                 files = memory_files.memory_files(place)
                 memory_files.MemoryImport(self._db, self._facts, placer, report).run(files)
         return report
-
-    def count(self, caller: Caller) -> int:
-        """How many conversations the caller can search, their subagents aside."""
-        with self._db.read() as tx:
-            own = select(func.count()).where(remembered(caller.view), ~conversations.c.is_subagent)
-            return int(tx.value(own))
 
     def named(self, caller: Caller, reference: str) -> list[Conversation]:
         """A conversation and its subagents, by its id, its citation or one of its turns' ids."""

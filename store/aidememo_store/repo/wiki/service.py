@@ -72,6 +72,15 @@ class Wiki:
 
         return list(files_below(_existing(top), is_wanted, hidden_too=AGENTS_FOLDERS))
 
+    def never_read(self, caller: Caller, top: Path, files: Sequence[Path]) -> list[str]:
+        """The paths of those of a folder's files that the caller's source has no page of."""
+        chosen = chosen_files(_existing(top), files)
+        place = folders.place_in_repository(chosen.root)
+        with self._db.read() as tx:
+            folder = folders.recognise(tx, caller, chosen.root, place, chosen.paths)
+            known = folders.pages_read(tx, folder)
+        return [path for path in chosen.paths if folder.part + path not in known]
+
     def ingest_files(
         self, caller: Caller, top: Path, files: Sequence[Path], progress: Progress = unwatched
     ) -> Ingested:

@@ -31,7 +31,7 @@ from aidememo_store.memory.sessions.values import (
     Session,
     Thread,
 )
-from aidememo_store.memory.turns.presence import may_see_turns
+from aidememo_store.memory.turns.presence import count_conversations, may_see_turns
 from aidememo_store.work.handoffs.reading import session_events
 from aidememo_store.work.sessions.canvas import draw_canvas
 from aidememo_store.work.sessions.closing import set_closed
@@ -173,6 +173,10 @@ class Sessions:
             from aidememo_store.work.sessions.conversations import among_recent
 
             return among_recent(tx, view, found, limit)
+
+    def count_conversations(self, caller: Caller) -> int:
+        with self._db.read() as tx:
+            return count_conversations(tx, caller.view)
 
     def close(self, caller: Caller, session_id: str | None = None, closed: bool = True) -> Session:
         """Mark the work as over, or not. It refuses nothing: the next fact reopens the session."""

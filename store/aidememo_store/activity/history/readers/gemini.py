@@ -32,6 +32,8 @@ _EDITORS = "replace", "write_file"
 
 
 class GeminiReader(Reader):
+    names_branches = False
+
     def home(self) -> Path:
         return folder_from("GEMINI_CLI_HOME", "~") / ".gemini" / "tmp"
 

@@ -44,6 +44,8 @@ _NO_TITLE = re.compile(r"(?:New|Child) session - \d{4}-")
 
 
 class OpencodeReader(Reader):
+    names_branches = False
+
     def home(self) -> Path:
         folder = folder_from("XDG_DATA_HOME", "~/.local/share") / "opencode"
         return folder / os.environ.get("OPENCODE_DB", "")

@@ -57,6 +57,9 @@ class Reading:
 class Reader(ABC):
     """Reads one client's transcripts, and never changes them."""
 
+    names_branches = True
+    """False if its transcripts do not tell whether a conversation ran in git."""
+
     @abstractmethod
     def home(self) -> Path:
         """Where the client keeps them."""
