@@ -45,9 +45,8 @@ from aidememo_tui.widgets.rows import Rows
 
 _EMPTY = (
     "No sessions yet.\n\nPress <app.setup> to set up: it connects your agents, and reads their "
-    "past conversations and this repository's instructions. It asks first.\n\nTo begin a session by "
-    "hand, run:\n\n"
-    '<aidememo workflow start "Fix the login bug">'
+    "past conversations and this repository's instructions. It asks first.\n\n"
+    'To begin a session by hand, run:\n\n<aidememo workflow start "Fix the login bug">'
 )
 _STAY_SECONDS = 0.2
 _SIDE_BY_SIDE_FROM = 110

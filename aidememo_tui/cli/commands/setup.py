@@ -4,6 +4,8 @@ import sys
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from shutil import get_terminal_size
+from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import App, Parameter
@@ -11,11 +13,13 @@ from cyclopts import App, Parameter
 from aidememo_store.base.errors import InvalidInput, Unavailable
 from aidememo_store.base.text import one_line, plural
 from aidememo_tui.cli.options import DEFAULTS, Options, examples
-from aidememo_tui.cli.output import Styled, notify, print_json, require_answer, say
+from aidememo_tui.cli.output import Styled, notify, on_terminal, print_json, require_answer, say
 from aidememo_tui.cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from aidememo_mcp.setup.values import SetupOutcome, SetupPlan
+
+_WIDEST = 100
 
 app = App(
     name="setup",
@@ -69,8 +73,8 @@ def _agree(plan: "SetupPlan", yes: bool, as_json: bool) -> None:
     """Show the plan, and return only once the person has agreed to it."""
     if not as_json:
         for subject, steps in plan.to_agree.items():
-            say(Styled(subject, "heading"), *(f"  {what}" for what in steps), "")
-        say(*(line for remark in plan.remarks for line in (Styled(remark, "muted"), "")))
+            say(Styled(subject, "heading"), *(_wrapped(what, "  ", "    ") for what in steps), "")
+        say(*(line for remark in plan.remarks for line in (Styled(_wrapped(remark), "muted"), "")))
     if plan.to_agree and not yes:
         if as_json or not (sys.stdin and sys.stdin.isatty()):
             sys.stdout.flush()
@@ -95,15 +99,23 @@ def _print_outcome(outcome: "SetupOutcome", question: str) -> None:
         _print_aligned(
             "Try next",
             {
-                "Ask an agent, once restarted": question,
-                "Search the memory": "aidememo search WORDS",
-                "Open the workbench": "aidememo",
+                "Ask a new agent": question,
+                "Search": "aidememo search WORDS",
+                "Look around": "aidememo",
             },
         )
 
 
 def _print_aligned(heading: str, lines: Mapping[str, str]) -> None:
     width = max(map(len, lines))
-    say(
-        Styled(heading, "heading"), *(f"  {label:{width}}  {text}" for label, text in lines.items())
+    rows = (
+        _wrapped(text, f"  {label:{width}}  ", " " * (width + 4)) for label, text in lines.items()
     )
+    say(Styled(heading, "heading"), *rows)
+
+
+def _wrapped(text: str, first: str = "", later: str = "") -> str:
+    if not on_terminal():
+        return first + text
+    width = min(get_terminal_size().columns, _WIDEST)
+    return fill(text, width, initial_indent=first, subsequent_indent=later, break_on_hyphens=False)
