@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import cache
+from itertools import product
 from pathlib import Path
 
 from sqlalchemy import select
@@ -9,13 +11,13 @@ from sqlalchemy import select
 from aidememo_store.activity.recall.client_files import LoadedFile
 from aidememo_store.activity.recall.lines import rule_entry
 from aidememo_store.base.caller import View
-from aidememo_store.base.git.checkout import top_of
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.columns import digest_of
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.values import Fact
 from aidememo_store.repo.checkouts.identity import decoded
+from aidememo_store.repo.wiki.places import place_in_repository
 from aidememo_store.repo.wiki.tables import folders, sections
 
 _BULLET = re.compile(r"^[ \t]*(?:[-+*] +)?|[ \t]+$", re.MULTILINE)
@@ -41,17 +43,20 @@ class InFiles:
 
 def _read_from(tx: Transaction, view: View, files: Sequence[Path]) -> Iterable[int]:
     known = select(*folders.c["num", "path", "repository"]).where(visible(folders, view))
-    for num, root, repository in tx.rows(known):
-        for file in files:
-            roots = [Path(decoded(root))]
-            # It may have been read in another worktree or clone.
-            if repository and view.source_id and (top := top_of(file.parent)):
-                roots.append(top / decoded(repository).rpartition("/.git")[2].lstrip("/"))
-            for path in {file.relative_to(one) for one in roots if file.is_relative_to(one)}:
-                stated = select(facts.c.num, facts.c.content, sections.c.digest).where(
-                    sections.c.folder_num == num,
-                    sections.c.path == path.as_posix(),
-                    sections.c.left_at.is_(None),
-                    facts.c.num == sections.c.fact_num,
-                )
-                yield from (n for n, text, was in tx.rows(stated) if digest_of(None, text) == was)
+    place_of = cache(place_in_repository)
+    for (num, root, repository), file in product(tx.rows(known), files):
+        # It may have been read in another worktree or clone.
+        if (
+            not file.is_relative_to(decoded(root))
+            and repository
+            and (place := place_of(file.parent))
+        ):
+            root, file = repository, Path(decoded(place), file.name)
+        if file.is_relative_to(decoded(root)):
+            stated = select(facts.c.num, facts.c.content, sections.c.digest).where(
+                sections.c.folder_num == num,
+                sections.c.path == file.relative_to(decoded(root)).as_posix(),
+                sections.c.left_at.is_(None),
+                facts.c.num == sections.c.fact_num,
+            )
+            yield from (n for n, text, was in tx.rows(stated) if digest_of(None, text) == was)

@@ -8,7 +8,6 @@ from sqlalchemy import literal, select, update
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
-from aidememo_store.base.git import checkout as git
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.repo.checkouts.identity import decoded, encoded
 from aidememo_store.repo.wiki.scanning import is_unchanged
@@ -24,12 +23,6 @@ class Folder(NamedTuple):
     """The subfolder that was asked for, ending in a slash."""
     inner: tuple[tuple[int, str], ...] = ()
     """Subfolders that were ingested on their own, which it is to take over."""
-
-
-def place_in_repository(root: Path) -> str | None:
-    if (top := git.top_of(root)) is None or (main := git.main_checkout(top)) is None:
-        return None
-    return encoded(Path(git.origin(main) or main, ".git", root.resolve().relative_to(top)))
 
 
 def recognise(

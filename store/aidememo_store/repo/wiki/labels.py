@@ -23,7 +23,9 @@ def without_labels(parts: Sequence[Part], take: Take) -> Iterator[Part]:
     """The parts, less the lines that only give a label's value."""
     first = next((part for part in parts if part.level), None)
     for part in parts:
-        name, colon, value = (one.strip() for one in part.heading.partition(":"))
+        name, colon, value = (
+            one.strip() for one in part.heading.lstrip("0123456789. ").partition(":")
+        )
         if part is not first or part.level > 1:
             if _NAME.fullmatch(name) and colon and value and take(_key(name), value, part.line):
                 part = part._replace(trail=(*part.trail[:-1], name))
@@ -37,15 +39,26 @@ def without_labels(parts: Sequence[Part], take: Take) -> Iterator[Part]:
 def _taken(part: Part, take: Take, key: str | None = None) -> Part:
     """`key` is the label of lines that have none, as under a "Status" heading."""
     lines, gone = part.text.split("\n"), set[int]()
+    # A label that stands alone, as a bold line may, has its value on the next line.
+    alone: int | None = None
     for block in blocks_in(tokens_of(part.text)):
         if block.kind == "table":
-            if all([take(_key(k), v, part.line) for k, v in _cells(block)] or [False]):
+            taken = [take(_key(name), value, part.line) for name, value in _cells(block)]
+            if taken and all(taken):
                 gone.update(range(block.start, block.end))
         elif block.kind not in ("fence", "code_block", "html_block"):
             for number in range(block.start, block.end):
-                said = list(_labels(_unstyled(lines[number]), key))
-                if said and all([take(k, v, part.line) for k, v in said]):  # noqa: C419
-                    gone.add(number)
+                if not (line := _unstyled(lines[number])):
+                    continue
+                if _NAME.fullmatch(line.rstrip(":")):
+                    alone = number
+                    continue
+                above = key if alone is None else _key(_unstyled(lines[alone]).rstrip(":"))
+                # Each is taken, whatever the others hold.
+                taken = [take(name, value, part.line) for name, value in _labels(line, above)]
+                if all(taken):
+                    gone.update({number, number if alone is None else alone})
+                alone = None
     kept = [line for number, line in enumerate(lines) if number not in gone]
     return part._replace(text=joined(kept))
 

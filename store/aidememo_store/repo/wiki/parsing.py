@@ -52,6 +52,8 @@ def parse_page(
     title = one_line(plain_words(checker.redacted(front.title)) or first or entity, _LONGEST_TITLE)
     is_rules = is_instructions(file)
     is_record = not is_rules and record.is_decision(title, wholes)
+    if record.lists_statuses and not is_record:
+        parts, record.status = wholes, ""
     sectioning = Sectioning(checker, title, record.status, is_record, is_rules)
     sections = sectioning.sections(parts, wholes)
     if front.observed_at is None:

@@ -18,10 +18,13 @@ DECISION = re.compile(
     r"[\d. ]*(?:(?:the|our) )?(?:decisions?(?: outcome)?|outcome)\s*(?::.*)?", re.I
 )
 
-_WORDS = "|".join((*IN_FORCE, *UNDECIDED, *RETIRED, "superceded", "replaced"))
-_STATUS = re.compile(
-    rf"(?:^|[,;.→>]|\bthen|\bnow|\band)[\W\d]{0, 20}({_WORDS})\b(?!,? in part)", re.I
+_SYNONYMS = {"superceded": SUPERSEDED, "replaced": SUPERSEDED, "not accepted": "rejected"}
+_WORDS = "|".join((*IN_FORCE, *UNDECIDED, *RETIRED, *_SYNONYMS))
+_LEAD = (
+    r"^(?:th(?:is|e) (?:\w+ ){1,2}(?:was|is|has been))?|[;→>]|\b(?:then|now|later)"
+    r"|(?:[,.]|\band)(?= (?:super|deprecated))"
 )
+_STATUS = re.compile(rf"(?:{_LEAD})[\W\d]{{0,20}}({_WORDS})\b(?!,? in part)", re.IGNORECASE)
 # What a template leaves: "{proposed | accepted}" or "YYYY-MM-DD".
 _PLACEHOLDER = re.compile(rf"[{{}}]|YYYY|(?:{_WORDS}) ?[|/] ?(?:{_WORDS})", re.IGNORECASE)
 _SUCCESSION = re.compile(r"(?:(super[sc]eded|replaced)\b[^\[]{0,30}?\bby|super[sc]edes)\b", re.I)
@@ -39,6 +42,7 @@ class Record:
     def __init__(self, file: Path, zone: Zone, warn: Warn) -> None:
         self._file, self._zone, self._warn = file, zone, warn
         self.status = ""
+        self._seen: set[str] = set()
         self.date: int | None = None
         self._status_date: int | None = None
         self.successors: list[str] = []
@@ -53,7 +57,8 @@ class Record:
         value = re.sub(r"~~.*?~~", "", value)
         value = {"supersededby": "superseded by ", "supersedes": "supersedes "}.get(key, "") + value
         said = LINK.sub(" ", value)
-        words = [word.lower() for word in _STATUS.findall(said)]
+        words = [_SYNONYMS.get(word, word) for word in _STATUS.findall(said.lower())]
+        self._seen.update(words)
         if succession := _SUCCESSION.search(value):
             names = list(self._named(value[succession.end() :]))
             if not succession[1]:
@@ -64,7 +69,6 @@ class Record:
                 # Such as "Superseded by: none".
                 return False
         for word in words:
-            word = SUPERSEDED if word in ("superceded", "replaced") else word
             # An amendment leaves a record as it stood, and nothing follows being superseded.
             if self.status != SUPERSEDED and not (word == "amended" and self.status):
                 self.status = word
@@ -82,8 +86,15 @@ class Record:
                 return moment(day[0], "date", self._zone)
         return date
 
+    @property
+    def lists_statuses(self) -> bool:
+        """Whether it has several: a record's history, or those of something that it describes."""
+        return len(self._seen) > 1
+
     def is_decision(self, title: str, parts: Sequence[Part]) -> bool:
-        if is_record_file(self._file) or self.status in _ONLY_OF_DECISIONS:
+        if is_record_file(self._file) or self.successors:
+            return True
+        if self.status in _ONLY_OF_DECISIONS and not self.lists_statuses:
             return True
         has_decision = any(DECISION.fullmatch(part.heading) for part in parts)
         is_numbered = _NUMBERED.match(self._file.name) or title.upper().startswith("ADR")

@@ -21,6 +21,9 @@ _NO_PROSE = re.compile(
     r"(?:<!--.*?-->|^ *\[[^\]^\n]+\]:[^\n]*|[\s\u200b-\u200d\u2060\ufeff*_=-])*+", re.S | re.M
 )
 _OF_RULES = re.compile(r"\b(?:conventions?|rules|guidelines|style guide)\b", re.IGNORECASE)
+_ABOUT = re.compile(
+    "consequence|confirmation|validation|rationale|option|alternative|example", re.I
+)
 _HEADING_TYPES = [
     (kind, re.compile(words, re.IGNORECASE))
     for kind, words in (
@@ -43,12 +46,19 @@ class Sectioning:
     is_record: bool
     is_instructions: bool
 
+    @property
+    def _is_decided(self) -> bool:
+        return self.is_record and self.status not in UNDECIDED
+
     def sections(self, parts: Sequence[Part], wholes: Sequence[Part]) -> list[Section]:
         """`wholes` are the same parts as they were written, with their status and date."""
         found: list[Section] = []
         for part, whole in zip(parts, wholes, strict=True):
             with at_line(part.line):
                 found += self._sections(part, whole)
+        if self._is_decided and len(found) == 1 and not any(part.level > 1 for part in parts):
+            # A record of one statement needs no heading to say which part is the decision.
+            return [found[0]._replace(fact_type=FactType.DECISION)]
         return found
 
     def _sections(self, part: Part, whole: Part) -> Iterator[Section]:
@@ -88,6 +98,9 @@ class Sectioning:
     def _type(self, part: Part) -> FactType:
         if self.is_record:
             # A record's drivers and options are not what was decided, and nor is a proposal.
-            is_decided = DECISION.fullmatch(part.heading) and self.status not in UNDECIDED
-            return FactType.DECISION if is_decided else FactType.NOTE
+            is_part = any(map(DECISION.fullmatch, part.trail[1:-1])) and not _ABOUT.search(
+                part.heading
+            )
+            is_decision = is_part or DECISION.fullmatch(part.heading)
+            return FactType.DECISION if is_decision and self._is_decided else FactType.NOTE
         return next((k for k, words in _HEADING_TYPES if words.search(part.heading)), FactType.NOTE)

@@ -22,6 +22,7 @@ from aidememo_store.repo.wiki.known_files import (
 )
 from aidememo_store.repo.wiki.link_relations import LinkRelations, relatable_links
 from aidememo_store.repo.wiki.page_entities import PageEntities
+from aidememo_store.repo.wiki.places import place_in_repository
 from aidememo_store.repo.wiki.record_facts import RecordFacts
 from aidememo_store.repo.wiki.run import BatchedWrite, IngestRun
 from aidememo_store.repo.wiki.section_facts import SectionFacts
@@ -96,7 +97,7 @@ class Wiki:
     ) -> Ingested:
         caller.refuse_bound("ingest this machine's files")
         caller = replace(caller, session_id=None, all_sources=False)
-        place = folders.place_in_repository(chosen.root)
+        place = place_in_repository(chosen.root)
         with self._db.exclusively("ingest", wait=True):
             with self._db.read() as tx:
                 folder = folders.recognise(tx, caller, chosen.root, place, chosen.paths)

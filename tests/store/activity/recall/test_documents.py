@@ -7,6 +7,7 @@ from aidememo_store.activity.recall.values import Client
 from aidememo_store.memory.facts.values import CURRENT, Edit
 from aidememo_store.review.queues.values import Queue
 from tests.helpers.support import add
+from tests.store.repo.wiki.test_folders import git
 
 
 @pytest.fixture
@@ -88,6 +89,17 @@ def test_a_linked_file_counts_and_an_edited_rule_is_news(store, agent, top):
     assert briefing(store, agent, client=Client("claude", top)) == ""
     store.facts.edit(agent, store.facts.newest(agent)[-1].id, Edit("Mind the gap."))
     assert "Mind the gap." in briefing(store, agent, client=Client("claude", top))
+
+
+def test_a_worktree_has_the_same_file_and_another_repository_has_not(store, agent, top, tmp_path):
+    for folder in top, tmp_path / "other":
+        write(folder, {"AGENTS.md": "Never:\n- push to main"})
+        for words in ["init"], ["add", "."], ["commit", "-m", folder.name]:
+            git(folder, *words)
+    git(top, "worktree", "add", tmp_path / "copy")
+    store.repo.wiki.ingest(agent, top)
+    assert briefing(store, agent, client=Client("codex", tmp_path / "copy")) == ""
+    assert "push to main" in briefing(store, agent, client=Client("codex", tmp_path / "other"))
 
 
 def test_what_lies_past_the_end_of_codexs_reading_is_told(store, agent, top):

@@ -16,6 +16,8 @@ LAYOUTS = {
     "no header": "# 1. Use Mongo\n\n| Status | {} |\n|-|-|\n| Date | 2019-03-01 |",
     "columns": "# 1. Use Mongo\n\n| Date | Status |\n|-|-|\n| 2019-03-01 | {} |",
     "headings": "1\\. Use Mongo\n===\n\nDate\n---\n1 March 2019\n\n## Status: {}",
+    "bold headings": "# 1. Use Mongo\n\n**Status**\n\n{}\n\n**Date:**\n2019-03-01",
+    "numbered": "# 1. Use Mongo\n\n## 1. Date\n2019-03-01\n## 2. Status\n{}",
     "quoted": "# 1. Use Mongo\n\n> Status: {}\n> Date: 2019-03-01",
 }
 NEWER = "# 3. Use Postgres\n## Status\n{}\n## Context\nIt lost data.\n## Decision\nPostgres.\n"
@@ -74,6 +76,10 @@ def test_other_ways_to_name_a_successor_even_one_that_comes_later(wiki, old, new
     [
         ("Rejected", "rejected", None),
         ("❌ DEPRECATED (2020-01-01)", "deprecated", None),
+        ("This proposal was rejected for its cost.", "rejected", None),
+        ("Not accepted", "rejected", None),
+        ("- 2019-01-01 Proposed\n- 2019-02-01: Accepted", "accepted", "decision"),
+        ("Accepted. The other, rejected last year, is gone.", "accepted", "decision"),
         ("Superseded", "superseded", None),
         ("Proposed", "proposed", "note"),
         ("Proposed, then accepted", "accepted", "decision"),
@@ -88,6 +94,20 @@ def test_only_what_is_in_force_is_a_current_decision(wiki, status, shown, kind):
     fact = mongo(wiki)
     assert fact.heading == f"1. Use Mongo{f' ({shown})' if shown else ''} › Decision"
     assert (None if fact.retired else fact.fact_type) == kind
+
+
+def test_the_parts_of_a_decision_are_decisions_and_so_is_a_lone_statement(wiki):
+    parts = "### Cache\nRedis.\n### Consequences\nCosts.\n## Decision Drivers\nSpeed."
+    wiki.ingest(adr__A=f"# A\n## Decision\n{parts}", adr__B="# B\nStatus: accepted\n\nWe use B.")
+    decided = {text for text, fact in wiki.facts.items() if fact.fact_type == "decision"}
+    assert decided == {"Redis.", "We use B."}
+
+
+def test_a_page_that_lists_statuses_has_none(wiki):
+    wiki.ingest(Orders="## Status\n- accepted\n- rejected")
+    assert [fact.text for fact in wiki.facts.values()] == [
+        "Orders › Status: - accepted\n- rejected"
+    ]
 
 
 def test_a_proposal_supersedes_nothing_yet(wiki):
