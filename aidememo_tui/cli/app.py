@@ -65,7 +65,7 @@ COMMANDS = {
         "completions": "Print a shell's completion script.",
     },
     "Data": {
-        "ingest": "Read a folder of Markdown into facts and entities.",
+        "ingest": "Read Markdown files into facts and entities.",
         "watch": "Ingest a folder again whenever it changes.",
         "export": "Write the memory as JSON lines.",
         "import": "Add what an export or another store holds.",
