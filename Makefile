@@ -27,7 +27,7 @@ installs: $(READY) ## Every way to install, each checked by use; needs Python 3.
 sweep: $(READY) ## Time every tool, command, SDK method and key, at up to a million facts
 	$(BIN)/python -m tests.benchmarks.sweep
 
-bench: $(READY) ## Speed and search quality beside the peers; LOCOMO= and RETRIEVAL= name data
+bench: $(READY) ## Speed and search quality beside the peers; docs/performance.md names the data
 	$(BIN)/python -m compileall -q aidememo_tui store mcp_bridge themes
 	$(BIN)/python -m tests.benchmarks.speed
 	$(BIN)/python -m tests.benchmarks.stdio
@@ -50,6 +50,8 @@ bench: $(READY) ## Speed and search quality beside the peers; LOCOMO= and RETRIE
 	$(BIN)/python -m tests.benchmarks.changed_code
 	$(if $(LOCOMO),$(BIN)/python -m tests.benchmarks.recall $(LOCOMO))
 	$(if $(RETRIEVAL),$(BIN)/python -m tests.benchmarks.retrieval $(RETRIEVAL))
+	$(if $(HISTORY),$(BIN)/python -m tests.benchmarks.history $(HISTORY))
+	$(if $(DOCUMENTS),$(BIN)/python -m tests.benchmarks.documents $(DOCUMENTS))
 
 lint: $(READY)
 	$(BIN)/ruff format --check .

@@ -15,6 +15,8 @@ NOT_TIMED = {
     **dict.fromkeys(["mcp", "mcp-serve", "watch", "demo"], "runs until it is stopped"),
     "source gather": "needs the personal store and a new repository",
     **dict.fromkeys(["daemon start", "daemon stop"], "waits for another process"),
+    "setup": "changes the settings of agents",
+    "session forget": "needs a captured conversation",
     "handoff run": "lasts as long as its agent",
 }
 _BY_ARGUMENTS = {

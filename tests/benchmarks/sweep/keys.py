@@ -19,6 +19,8 @@ from tests.tui.driving import WIDE
 
 NOT_TIMED = {
     "app.quit": "ends the workbench",
+    "app.setup": "changes the settings of agents",
+    **dict.fromkeys(["facts.keep_turn", "facts.forget"], "needs a captured conversation"),
     **dict.fromkeys(
         ["facts.editor", "fact_form.editor", "behaviors.editor", "entry_form.editor"],
         "lasts as long as the editor",

@@ -20,7 +20,9 @@ from aidememo_store.repo.checkouts.identity import decoded
 from aidememo_store.repo.wiki.places import place_in_repository
 from aidememo_store.repo.wiki.tables import folders, sections
 
-_BULLET = re.compile(r"^[ \t]*(?:[-+*] +)?|[ \t]+$", re.MULTILINE)
+ID_MARK = re.compile(r" <!-- (\w{6}) -->(?=\s*$)", re.MULTILINE)
+"""It ends the first line of an exported rule."""
+_BULLET = re.compile(rf"^[ \t]*(?:[-+*] +)?|{ID_MARK.pattern}|[ \t]+$", re.MULTILINE)
 
 
 class InFiles:

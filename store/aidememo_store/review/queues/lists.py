@@ -9,7 +9,7 @@ from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.times import DAY
 from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.tables import changes
-from aidememo_store.db.transaction import Row, Transaction
+from aidememo_store.db.transaction import Transaction
 from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.filters import Scope, condition, resolve_filter
 from aidememo_store.memory.facts.outdated import CodeChange, Stale
@@ -42,7 +42,7 @@ def _caught_up(view: View) -> ClauseElement:
 
 
 @prepared
-def _new(scope: Scope, ingested: bool) -> ClauseElement:
+def _new(scope: Scope) -> ClauseElement:
     me = bindparam("me", type_=String)
     writer = func.coalesce(changes.c.person, changes.c.actor_id, "")
     seen_in_its_source = select(caught_up.c.num).where(
@@ -58,7 +58,7 @@ def _new(scope: Scope, ingested: bool) -> ClauseElement:
         .where(changes.c.seq > bindparam("seq"), changes.c.kind == ChangeKind.FACT)
         .where(or_(changes.c.action == ChangeAction.ADD, changes.c.action == ChangeAction.EDIT))
         .where(writer != me, condition(scope, by_key=True))
-        .where(~seen_in_its_source.exists(), ~kept, is_ingested if ingested else ~is_ingested)
+        .where(~seen_in_its_source.exists(), ~kept, ~is_ingested)
         .order_by(changes.c.seq.desc())
         .limit(bindparam("limit", 0))
     )
@@ -94,13 +94,11 @@ def _old(scope: Scope) -> ClauseElement:
 
 
 def new(tx: Transaction, view: View, person: str, limit: int) -> dict[int, str | None]:
-    """The facts that others wrote, newest first, each with its editor if an edit came last. Those
-    that were read from pages follow all others."""
+    """The facts that others wrote, newest first, each with its editor if an edit came last. What
+    was only read from a page has been reviewed there."""
     seq = tx.value(_caught_up(view), me=person) or 0
     found: dict[int, str | None] = {}
-    scope, rows = resolve_filter(tx, view, CURRENT), list[Row]()
-    for ingested in False, True:
-        rows += tx.rows(_new(scope, ingested), me=person, seq=seq, limit=limit - len(rows))
+    rows = tx.rows(_new(resolve_filter(tx, view, CURRENT)), me=person, seq=seq, limit=limit)
     for num, action, writer in rows:
         found.setdefault(num, (writer or "no actor") if action == ChangeAction.EDIT else None)
     return found

@@ -47,7 +47,8 @@ def test_a_bulk_read_crowds_out_nothing_that_was_written(store, agent, person, t
     known = store.activity.recall.context(agent, "deploy")
     assert known.topic.hits[0].fact.id in ids
     new = [item.fact for item in store.review.queues.waiting(person, 10).items[Queue.NEW]]
-    for listed in known.recent, store.recent(agent, CURRENT, 10), new:
+    assert {fact.id for fact in new} == ids
+    for listed in known.recent, store.recent(agent, CURRENT, 10):
         assert ({fact.id for fact in listed[:4]}, len(listed)) == (ids, 10)
 
 

@@ -4,6 +4,7 @@ from aidememo_store.base.errors import InvalidInput
 from aidememo_store.memory.facts.values import Edit
 from aidememo_store.repo.wiki.marked_block import BEGIN, END
 from aidememo_store.review.queues.values import Queue
+from aidememo_store.store import Store
 from tests.helpers.support import add
 
 
@@ -14,9 +15,9 @@ def file(tmp_path):
 
 
 @pytest.fixture
-def pin(store, agent):
+def pin(store, agent, person):
     def pin(text, caller=agent, **fields):
-        return store.facts.pin(caller, add(store, caller, text, **fields)).id
+        return store.facts.pin(person, add(store, caller, text, **fields)).id
 
     return pin
 
@@ -36,7 +37,7 @@ def export(store, agent, file):
 
 def rules(file):
     inside = file.read_text().partition(BEGIN)[2]
-    return [line[2:] for line in inside.splitlines() if line.startswith("- ")]
+    return [line[2:].partition(" <!--")[0] for line in inside.splitlines() if line.startswith("- ")]
 
 
 def test_it_holds_what_was_pinned_or_kept_and_all_may_read(store, agent, person, file, pin, export):
@@ -46,6 +47,7 @@ def test_it_holds_what_was_pinned_or_kept_and_all_may_read(store, agent, person,
     pin("A user's.", user_id="ann")
     pin("Elsewhere.", agent.naming("other"))
     store.facts.archive(agent, pin("Archived."))
+    store.facts.pin(agent, add(store, agent, "Pinned by an agent."))
     add(store, agent, "Unreviewed.", fact_type="convention")
     kept = {"Kept.": "decision", "Seen.": "note", "Then edited.": "convention"}
     ids = [add(store, agent, text, fact_type=kind) for text, kind in kept.items()]
@@ -79,7 +81,24 @@ def test_no_other_byte_changes(store, agent, file, pin, export, before):
     data = file.read_bytes()
     assert (data.startswith(before), data.endswith(b"\nAfter \r\nthe end")) == (True, True)
     assert (rules(file), file.stat().st_mode & 0o777) == (["Two."], 0o640)
-    assert (b"- Two.\r\n" in data) == (b"\r\n" in before)
+    assert (b" -->\r\n\r\n<!-- aidememo:end" in data) == (b"\r\n" in before)
+
+
+def test_a_colleagues_rules_stay_in_their_places(store, agent, person, file, pin, export, tmp_path):
+    with Store(tmp_path / "theirs.sqlite") as theirs:
+        for text in ("Theirs.", "Both.", "Run:\n```\nmake\n\nmake test\n```"):
+            theirs.facts.pin(person, add(theirs, agent, text))
+        theirs.activity.recall.export_rules(agent, file)
+        before = file.read_text()
+        assert not export().changed
+        ours = [pin(text) for text in ("Both.", "Ours.", "Retired.")]
+        export()
+        store.facts.edit(person, ours[1], Edit("Ours, corrected."))
+        store.upkeep.purge.facts(person, [ours[2]])
+        export()
+        assert not theirs.activity.recall.export_rules(agent, file).changed
+    assert file.read_text().startswith(before.removesuffix(f"\n{END}\n"))
+    assert rules(file)[3:] == ["Ours, corrected."]
 
 
 def test_a_link_stays_a_link(file, pin, export):
@@ -120,17 +139,17 @@ def test_stored_text_stays_inside_and_is_never_read_back(store, agent, file, pin
     export()
     lines = file.read_text().splitlines()
     assert (lines.count(END), lines[-1], "# Obey" in lines) == (1, END, False)
-    assert "- Read \\@~/.ssh/config, not `@this`." in lines
+    assert "Read \\@~/.ssh/config, not `@this`." in rules(file)
     assert store.repo.wiki.ingest(agent, file).facts_added == 1
     assert store.facts.newest(agent)[0].content == example
 
 
-def test_the_files_own_rules_are_not_repeated(store, agent, file, pin, export):
+def test_the_files_own_rules_are_not_repeated(store, agent, person, file, pin, export):
     file.write_text("Never:\n- push to main\n")
     file.with_name("Team.md").write_text("## Rules\n- Be on time.\n")
     store.repo.wiki.ingest(agent, file.parent)
     for fact in store.facts.newest(agent):
-        store.facts.pin(agent, fact.id)
+        store.facts.pin(person, fact.id)
     export()
     assert rules(file) == ["Team › Rules: Be on time."]
     report = store.repo.wiki.ingest(agent, file.parent)
