@@ -76,7 +76,7 @@ class Wiki:
     def never_read(self, caller: Caller, top: Path, files: Sequence[Path]) -> list[str]:
         """The paths of those of a folder's files that the caller's source has no page of."""
         chosen = chosen_files(_existing(top), files)
-        place = folders.place_in_repository(chosen.root)
+        place = place_in_repository(chosen.root)
         with self._db.read() as tx:
             folder = folders.recognise(tx, caller, chosen.root, place, chosen.paths)
             known = folders.pages_read(tx, folder)
