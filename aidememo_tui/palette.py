@@ -64,7 +64,12 @@ class Records(Provider):
         found = [(named[place], score) for place, score in closest(query, texts)[:_RECORDS]]
         found += [
             (
-                ("fact", fact.text, fact.id, partial(open_fact, app.home, fact.id)),
+                (
+                    "turn" if fact.turn else "fact",
+                    fact.text,
+                    fact.id,
+                    partial(open_fact, app.home, fact.id),
+                ),
                 0.75 - rank / 100,
             )
             for rank, fact in enumerate(facts)

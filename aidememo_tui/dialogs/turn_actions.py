@@ -27,6 +27,9 @@ def keep_turn(node: DOMNode, turn_id: str) -> None:
 
 
 def offer_to_forget(node: DOMNode, turn_id: str) -> None:
+    # The turn's own dialog closes once the turn is gone.
+    app = node.app
+
     def ask(doomed: list[Conversation]) -> None:
         turns = plural(sum(one.turn_count for one in doomed), "turn")
         warning = f"Its {turns} will be erased for good, and no import will bring them back."
@@ -35,9 +38,9 @@ def offer_to_forget(node: DOMNode, turn_id: str) -> None:
         Confirm("Forget this conversation?", question, "Forget").ask(
             node,
             lambda: act(
-                node.app,
+                app,
                 lambda seat: seat.store.activity.history.forget(seat.caller, doomed),
-                lambda done: tell(node, "Forgotten.", *done.warnings, same),
+                lambda done: tell(app, "Forgotten.", *done.warnings, same),
             ),
         )
 

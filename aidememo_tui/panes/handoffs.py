@@ -35,10 +35,10 @@ from aidememo_tui.widgets.rows import Rows
 _BOXES = {"inbox": "Inbox", "outbox": "Outbox", "everything": "Board"}
 _EMPTY = {
     "inbox": "Nothing is waiting for you.\n\nWork that an agent hands to you, or to an alias such "
-    "as oncall, appears here at once. Press <app.setup> to set up your agents.",
+    "as oncall, appears here at once. Press <app.setup> to connect agents.",
     "outbox": "You have not handed anything off.\n\nPress <home.hand_off> to send the session on "
     "the canvas to an agent or a colleague.",
-    "everything": "Nobody has handed anything off yet.\n\nPress <app.setup> to set up your agents.",
+    "everything": "Nobody has handed anything off yet.\n\nPress <app.setup> to connect agents.",
 }
 _NO_MATCH = "No handoff here matches. <handoffs.widen> shows them all."
 _EVERYONE = "\0"

@@ -1,5 +1,6 @@
 """The home screen: three panes that follow one another, and the keys that they share."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual import events, on
@@ -7,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from aidememo_tui.background import workbench
+from aidememo_tui.background import act, workbench
 from aidememo_tui.fact_actions import FactActions
 from aidememo_tui.handoff_actions import ACCEPT, RETURN
 from aidememo_tui.keys import key
@@ -132,7 +133,14 @@ class HomeScreen(PlaceScreen):
     def action_hand_off(self) -> None:
         from aidememo_tui.dialogs.handoff_form import hand_off
 
-        if self.canvas.session:
+        if self.current is self.facts and (fact := self.facts.fact) and fact.turn:
+            session_id = fact.sessions[0]
+            act(
+                self,
+                lambda seat: seat.store.sessions.get(seat.caller, session_id),
+                partial(hand_off, self),
+            )
+        elif self.canvas.session:
             hand_off(self, self.canvas.session)
 
     def action_new_fact(self) -> None:

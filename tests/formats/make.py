@@ -169,9 +169,9 @@ def make_stores(folder, clock):
         follow_another_store(store, clock)
         serve_a_team(store)
         rename_a_source(store)
+        import_conversations(store)
         curate(store)
         digest(store, clock)
-        import_conversations(store)
         purge_a_text(store)
         with Store(WORKSHOP / REPLICA, clock=clock) as replica:
             replica.team.replica.pull("team", Wire(store, TOKEN))

@@ -140,3 +140,13 @@ async def test_an_empty_workbench_offers_it(home, machine):
         await alice.press("escape")
         await alice.sees("Conversation · Claude Code", "Never force-push")
     assert Path(home / ".claude/skills/aidememo/SKILL.md").exists()
+
+
+def test_undo_keeps_the_skill_and_hook_that_another_store_uses(cli, home, machine, tmp_path):
+    skill, other = home / ".claude/skills/aidememo/SKILL.md", ("--store", tmp_path / "other.sqlite")
+    cli("setup", "--yes", "--target", "claude")
+    cli("setup", "--yes", "--target", "claude", *other)
+    cli("setup", "--undo", "--yes")
+    assert skill.exists()
+    cli("setup", "--undo", "--yes", *other)
+    assert not skill.exists()

@@ -45,7 +45,7 @@ def test_a_hook_with_posix_quoting_is_replaced_once_and_can_be_removed(monkeypat
     assert changed and hook.items() >= start.items()
     assert install(client()) == ([hook], False)
     hooks.plan(client(), hooks.SESSION_START, wanted=False).save()
-    assert hooks.installed_programs(client(), hooks.SESSION_START) == {"SessionStart": []}
+    assert list(hooks.installed_programs(client(), hooks.SESSION_START).values()) == [[]]
 
 
 @pytest.mark.parametrize(

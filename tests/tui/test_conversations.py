@@ -40,3 +40,14 @@ async def test_one_key_keeps_a_turn_as_a_fact_and_one_forgets_it(store, person):
         await alice.press("enter")
         await alice.sees("Forgotten.", "1 found")
     assert [hit.fact.id for hit in store.search.find(person, "exhausted").hits] == [fact.id]
+
+
+async def test_a_found_turn_hands_off_its_own_conversation(store, agent):
+    store.clock.now += 10**9
+    store.sessions.start(agent, "Later work")
+    async with at_the_workbench(setup_for(store)) as alice:
+        await alice.press("slash")
+        await alice.type("exhausted")
+        await alice.sees("1 found")
+        await alice.press("enter", "h")
+        await alice.sees("Hand off: Find out why")

@@ -38,6 +38,7 @@ ONE_IDEA = {
     "right_square_bracket": {"Later", "Newer", "Next"},
     "greater_than_sign": {"Group", "Sort"},
     "ctrl+r": {"Curate", "Refresh"},
+    "ctrl+x": {"Forget", "Remove"},
 }
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.ids import short_id
 from aidememo_store.base.text import plural, quoted
 from aidememo_tui.cli.options import DEFAULTS, Options
 from aidememo_tui.cli.output import notify, require_answer
@@ -19,7 +20,7 @@ def forget(
     /,
     *,
     folder: Annotated[
-        Path | None, Parameter(help="Every conversation that ran in this folder or below it.")
+        Path | None, Parameter(help="Every conversation that worked in this folder or below it.")
     ] = None,
     yes: Annotated[bool, Parameter(alias="-y", help="Do not ask.")] = False,
     options: Options = DEFAULTS,
@@ -29,8 +30,10 @@ def forget(
         raise InvalidInput("name one conversation, or give --folder")
     with options.connect() as memory:
         history, caller = memory.store.activity.history, memory.caller
-        if folder:
-            doomed = history.in_folder(caller, folder.expanduser().absolute())
+        memories = []
+        if folder := folder and folder.expanduser().absolute():
+            doomed = history.in_folder(caller, folder)
+            memories = [short_id(fact.id) for fact in history.remembered_in(caller, folder)]
         else:
             doomed = history.named(caller, conversation or "")
         what = plural(len(doomed), "conversation") if folder else quoted(doomed[0].title)
@@ -41,3 +44,7 @@ def forget(
         done = history.forget(caller, doomed)
     options.report(done._asdict(), f"Forgot {what}: {plural(done.turns, 'turn')}.")
     notify(done.warnings)
+    if memories:
+        purge = f"aidememo fact purge {' '.join(memories)} --all-sources --operator"
+        left = f"{plural(len(memories), 'fact')} from its memory files can be erased with: {purge}"
+        notify([left])

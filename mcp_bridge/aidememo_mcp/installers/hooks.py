@@ -75,6 +75,8 @@ def plan(client: AgentClient, kind: HookKind, wanted: bool) -> ConfigDocument:
         if [_is_current(one, hook, kind) for one in present] != [True] * wanted:
             ours = ({"matcher": tools} if tools else {}) | {"hooks": [hook]}
             document.put(("hooks", event), _without(groups, kind) + [ours] * wanted or None)
+            if document.get(["hooks"]) == {}:
+                document.put(["hooks"], None)
     return document
 
 

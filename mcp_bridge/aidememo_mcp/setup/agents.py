@@ -58,7 +58,16 @@ class AgentSteps:
         with suppress(StoreError):
             if self._client.has_plugin():
                 return []
-        return [self._server, self._skill, self._hook]
+        return [self._use, self._server, self._skill, self._hook]
+
+    def _use(self) -> Iterator[SetupStep]:
+        """Note that this store relies on the agent's skill and hook, which other stores share."""
+
+        def run(outcome: SetupOutcome, progress: Progress) -> str:
+            self._note("use", ())
+            return ""
+
+        yield SetupStep(self._title, "keep a record of the set-up", run, is_new=False)
 
     def _server(self) -> Iterator[SetupStep]:
         client, (store, caller, directory, is_named) = self._client, self._place

@@ -10,7 +10,7 @@ from aidememo_store.base.settings import home
 
 _FILE = "setup.json"
 
-Kind = Literal["server", "skill", "hook", "history", "documents"]
+Kind = Literal["use", "server", "skill", "hook", "history", "documents"]
 
 
 class Receipt(NamedTuple):
@@ -39,7 +39,8 @@ def receipts() -> list[Receipt]:
 
 
 def keep(receipt: Receipt) -> None:
-    _save([*dict.fromkeys([*receipts(), receipt])])
+    if receipt not in (kept := receipts()):
+        _save([*kept, receipt])
 
 
 def drop(receipt: Receipt) -> None:

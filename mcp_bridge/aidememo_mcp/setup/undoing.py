@@ -29,13 +29,22 @@ _WHAT = {
 def plan_undo(place: SetupPlace, targets: list[str], with_history: bool) -> SetupPlan:
     """The latest step comes first, since an earlier one may have created its file."""
     plan, wanted = SetupPlan(), {one.name for name in targets for one in clients_named(name)}
-    for receipt in reversed(receipts.receipts()):
+    every, own = receipts.receipts(), str(place.store.location)
+    users = {(r.target, r.folder): r.store for r in every if r.kind == "use" and r.store != own}
+    for receipt in reversed(every):
         is_spared = receipt.kind == "history" and not with_history
         if is_spared or (wanted and receipt.target not in wanted):
             continue
         run, subject = partial(_undo, place, receipt), title_of(receipt.target)
-        if receipt.store != str(place.store.location):
-            plan.remarks.append(f"What was set up for {receipt.store} stays; give it as --store.")
+        heir = None if receipt.project else users.get((receipt.target, receipt.folder))
+        if receipt.store != own:
+            plan.remarks.append(
+                f"What was set up for {receipt.store} stays, with all that it uses."
+            )
+        elif receipt.kind == "use" or heir:
+            plan.steps.append(
+                SetupStep(subject, "keep a record", partial(_hand_on, receipt, heir), False)
+            )
         elif receipt.kind == "documents":
             what = f"archive the facts from {first_few(receipt.paths, 3)}"
             plan.steps.append(SetupStep(shown(Path(receipt.target)), what, run))
@@ -46,6 +55,14 @@ def plan_undo(place: SetupPlace, targets: list[str], with_history: bool) -> Setu
         else:
             plan.steps.append(SetupStep(subject, _WHAT[receipt.kind], run))
     return replace(plan, remarks=list(dict.fromkeys(plan.remarks)))
+
+
+def _hand_on(receipt: Receipt, heir: str | None, outcome: SetupOutcome, progress: Progress) -> str:
+    """Leave what another store uses to that store's undo."""
+    receipts.drop(receipt)
+    if heir:
+        receipts.keep(receipt._replace(store=heir))
+    return ""
 
 
 def _undo(place: SetupPlace, receipt: Receipt, outcome: SetupOutcome, progress: Progress) -> str:

@@ -57,7 +57,7 @@ def copy_store(source: Database, target: Database, progress: Progress) -> dict[s
                 "Agents' conversations stay on this machine, and were not copied."
             )
     target.after_filling()
-    return counts
+    return dict.fromkeys(declared().tables, 0) | counts
 
 
 def _pages(tx: Transaction, table: Table) -> Iterator[Sequence[Row]]:

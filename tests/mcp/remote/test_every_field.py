@@ -25,7 +25,7 @@ from tests.store.transfer.test_branches import serving
 pytestmark = pytest.mark.sqlite_only
 
 OPERATOR = Caller(actor_id="alice", operator=True)
-LOCAL = {"num", "stale", "newer"}
+LOCAL = {"num", "stale", "newer", "turn"}
 WITHHELD = {"readers", "deleted_at"}
 """These keep a fact from most ways, so they have a test of their own."""
 NOT_SENT = {
@@ -61,6 +61,7 @@ def complete(store, author, session, content="Keep the pool at 32", **more):
         user_id="u-7",
         metadata={"ticket": {"id": 1, "open": True}, "ratio": 0.5},
         title=f"On this: {content}",
+        heading="Runbook: Pools",
         capsule=CAPSULE,
         code={
             "commit": "a" * 40,

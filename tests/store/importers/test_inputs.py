@@ -49,7 +49,7 @@ def test_a_plain_import_names_the_format_that_it_needs(store, database, memory, 
 def test_a_wrong_request_is_explained(store, take, database, tmp_path):
     (ours := tmp_path / "ours.jsonl").write_text('{"type": "fact", "data": {"content": "x"}}')
     for name, path, request, cause in (
-        ("mem0", None, {}, "use one of aegis, ai-kb"),
+        ("mem0", None, {}, "use one of claude, .*aegis, ai-kb"),
         ("ai-kb", None, {"as_global": True}, "does not take --as-global"),
         ("ai-kb", tmp_path, {}, "holds no capsules"),
         ("aegis", None, {}, "memory.db does not exist"),

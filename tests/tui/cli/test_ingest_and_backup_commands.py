@@ -70,7 +70,7 @@ def test_ingest_takes_files_and_exclusions_and_facts_show_their_headings(cli, do
 
 
 def test_rules_go_into_a_file_and_the_hook_leaves_them_out(cli):
-    cli("fact", "pin", cli.add("Deploy on weekdays."))
+    cli("fact", "pin", cli.add("Deploy on weekdays."), "--actor-id", "alice")
     assert "Wrote 1 rule" in cli("profile", "export", "--into", "CLAUDE.md")
     assert "up to date" in cli("profile", "export", "--into", "CLAUDE.md")
     assert "weekdays" not in cli("hook", "session-start", "--target", "claude")

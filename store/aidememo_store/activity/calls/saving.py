@@ -22,6 +22,7 @@ from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.reads import retrieving
 from aidememo_store.memory.reads.tables import calls
+from aidememo_store.memory.turns.presence import may_see_turns
 
 CALL_COLUMNS = calls.c[(*RecordedCall._fields[:-1], "told")]
 CALLS_KEPT = 20_000
@@ -35,6 +36,7 @@ class _Told(NamedTuple):
     num: int
     readers: str | None
     decay: int | None
+    is_turn: bool = False
 
 
 @prepared
@@ -56,7 +58,7 @@ def as_call(row: Row) -> RecordedCall:
 
 def save(db: Database, reports: Sequence[CallReport]) -> None:
     told, brief = _told(db, reports), cache(_brief)
-    every = {fact.num: fact for some in told for fact in some}
+    every = {fact.num: fact for some in told for fact in some if not fact.is_turn}
     with db.read() as tx:
         unnoted = retrieving.unnoted(tx, every)
     columns = {
@@ -97,6 +99,13 @@ def _told(db: Database, reports: Sequence[CallReport]) -> list[list[_Told]]:
 
         by_id = numbers("id", all_of(None), whole)
         by_view = {view: by_id | numbers("short_id", view, ids) for view, ids in short.items()}
+        if may_see_turns(tx, View(None)):
+            from aidememo_store.memory.turns.tables import turns
+
+            for known, ids in ((by_id, whole), *((by_view[v], whole | short[v]) for v in short)):
+                for key in turns.c["id", "short_id"]:
+                    rows = tx.select_among(key, ids - known.keys(), key.name, "num")
+                    known |= {turn_id: _Told(num, None, None, True) for turn_id, num in rows}
 
     def column(report: CallReport) -> list[_Told]:
         known = by_view.get(report.caller.view, by_id) if by_view else by_id

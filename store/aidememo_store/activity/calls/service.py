@@ -22,6 +22,8 @@ from aidememo_store.db.visibility import visible
 from aidememo_store.memory.facts.reading import IDS_WITH_TOMBSTONES
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.reads.tables import calls
+from aidememo_store.memory.turns.headlines import headline
+from aidememo_store.memory.turns.presence import may_see_turns
 
 _START = FeedPosition()
 _LONGEST_LIST = 100_000
@@ -110,11 +112,16 @@ class CallLog:
             return entries_between(tx, caller.view, actor_id or "", after, until, _checked(limit))
 
     def told(self, caller: Caller, entry: Entry, limit: int | None = None) -> list[ToldFact]:
-        """The facts that a call returned or a write changed, in order and as they are now.
-        Those that are gone or out of the caller's sight are left out."""
+        """The facts and turns that a call returned or a write changed, in order and as they are
+        now. Those that are gone or out of the caller's sight are left out."""
         nums = entry.fact_nums[:limit]
         with self._db.read() as tx:
             rows = tx.rows(_facts(caller.view), nums=listed(nums))
+            if len(rows) < len(nums) and may_see_turns(tx, caller.view):
+                from aidememo_store.memory.turns.reading import visible_turns
+
+                told = visible_turns(tx, caller.view, nums)
+                rows = [*rows, *((t.num, t.id, "turn", headline(t.prompt), None) for t in told)]
         found = {
             num: ToldFact(fact_id, fact_type, content, superseded_at is None)
             for num, fact_id, fact_type, content, superseded_at in rows

@@ -1,5 +1,6 @@
 """What a reader makes of a transcript. This decides what is kept, and redacts it."""
 
+import os
 import re
 from dataclasses import dataclass, field
 
@@ -20,6 +21,8 @@ class TurnDraft:
     ended_at: int
     prompt: str
     steps: list[TurnStep] = field(default_factory=list)
+    folders: set[str] = field(default_factory=set)
+    """Those in which it worked or touched a file."""
 
 
 @dataclass(slots=True)
@@ -30,6 +33,8 @@ class ConversationDraft:
     id: str
     """The client's own."""
     folder: str = ""
+    current_folder: str = ""
+    """Where it works at this point, if the transcript says so."""
     branch: str | None = None
     """Set if it ran in git."""
     origin: str = ""
@@ -45,6 +50,7 @@ class ConversationDraft:
         """Begin a turn. Its `key` is the same in each copy of it, as in a fork, and no other turn
         of this client has it. `text` is what a person typed, without what hooks have added."""
         self.turns.append(TurnDraft(key, at, at, self.kept(text, _LONGEST_PROMPT)))
+        self.turns[-1].folders.add(self.current_folder)
 
     def message(self, at: int, text: str) -> None:
         """Add what the agent said. Never its thinking."""
@@ -61,6 +67,7 @@ class ConversationDraft:
         """Add a file that the agent has read or changed."""
         if path := self.kept(path, _LONGEST_NAME):
             self._add(at, TurnStep("edited" if edited else "read", path))
+            self.turns[-1].folders.add(os.path.dirname(path))  # noqa: PTH120
 
     def kept(self, text: str, longest: int = _LONGEST_NAME) -> str:
         """The text as it is stored. It is cut after redaction, which half a secret would pass."""
@@ -74,4 +81,5 @@ class ConversationDraft:
             self.prompt(f"{self.id} start", at, "")
         turn = self.turns[-1]
         turn.steps.append(step)
+        turn.folders.add(self.current_folder)
         turn.ended_at = max(turn.ended_at, at)

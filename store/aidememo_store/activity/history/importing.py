@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from aidememo_store.activity.history.drafts import ConversationDraft
@@ -51,7 +52,7 @@ class HistoryImport:
         return not self._bookmarks
 
     def unread(self, found: Iterable[Transcript]) -> list[Transcript]:
-        """Those with something new, oldest first, since a fork is newer than what it copies."""
+        """Those with something new, in the order in which to read them."""
         unread = []
         for one in found:
             mark = self._bookmark(one)
@@ -62,7 +63,7 @@ class HistoryImport:
             else:
                 self._oddities["left out"] += mark.is_left_out
                 self._report.skipped["conversation"] += not mark.is_left_out
-        return sorted(unread, key=lambda one: (one.changed_at, one.path))
+        return self._reader.oldest_first(unread)
 
     def run(self, unread: Sequence[Transcript], progress: Progress) -> None:
         stage, steps = f"Reading {CLIENT_TITLES[self._client]}", 0
@@ -123,9 +124,13 @@ class HistoryImport:
         else:
             for draft in reading.conversations:
                 if placer.wants(draft.folder):
+                    allowed = [
+                        one for one in draft.turns if not any(map(placer.excludes, one.folders))
+                    ]
+                    self._oddities["turn"] += len(draft.turns) - len(allowed)
                     writer = placer.writer(draft.folder) if draft.turns else placer.caller
                     ConversationWriter(tx, writer, client, self._report).save(
-                        draft, transcript.changed_at
+                        replace(draft, turns=allowed), transcript.changed_at
                     )
                     self._redacted |= dict.fromkeys(draft.redactor.kinds)
             self._oddities["broken"] += reading.broken
@@ -147,6 +152,8 @@ class HistoryImport:
     def _notices(self) -> Iterator[str]:
         if count := self._oddities["broken"]:
             yield f"Passed over {plural(count, 'damaged line')}."
+        if count := self._oddities["turn"]:
+            yield f"Left out {plural(count, 'turn')} that worked in an excluded folder."
         if count := self._oddities["left out"]:
             only_in = self._placer.only_in
             where = f"outside {only_in}, or in" if only_in else "in"

@@ -26,7 +26,7 @@ from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.tables import facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import Draft, Fact
-from aidememo_store.repo.checkouts.identity import decoded
+from aidememo_store.repo.checkouts.identity import decoded, encoded
 
 CLIENT = "claude"
 # A memory about the project is typed by its wording, as any fact without a type is.
@@ -109,7 +109,7 @@ class MemoryImport:
             [receipt] = added.receipts
             tx.delete(memory_notes, id=key)
             row = {"fact_id": receipt.id, "digest": digest, "owned": not receipt.repeated}
-            tx.insert(memory_notes, id=key, **row)
+            tx.insert(memory_notes, id=key, folder=encoded(folder), **row)
         (self._report.updated if is_here else self._report.added)["fact"] += 1
         self._report.notices += [one for one in added.notices if one not in self._report.notices]
 

@@ -1,7 +1,7 @@
 """Decides which source a conversation belongs to, by the folder in which it ran."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,10 +20,11 @@ def excluded_folders(settings: Settings) -> list[Path]:
     return [Path(one).expanduser() for one in named]
 
 
-def lies_in(folder: Path, patterns: list[Path]) -> bool:
+def lies_in(named: str, patterns: Sequence[Path]) -> bool:
     """Whether it, or the main checkout of its worktree, is in a folder that fits a pattern."""
-    if not patterns:
+    if not is_known(named):
         return False
+    folder = Path(named)
     places = {folder, Path(os.path.realpath(folder)), main_checkout(folder) or folder}
     around = {one for place in places for one in (place, *place.parents)}
     real = [Path(os.path.realpath(one)) for one in patterns if one.is_absolute()]
@@ -40,17 +41,21 @@ class Placer:
     """None puts everything in the caller's source."""
     only_in: Path | None = None
     """The project whose conversations alone are wanted."""
-    _wanted: dict[str, bool] = field(default_factory=dict)
+    _answers: dict[object, bool] = field(default_factory=dict)
     _writers: dict[str, Caller] = field(default_factory=dict)
 
     def wants(self, folder: str) -> bool:
-        if folder not in self._wanted:
-            is_ours = not self.only_in or (
-                is_known(folder) and lies_in(Path(folder), [self.only_in])
-            )
-            is_excluded = is_known(folder) and lies_in(Path(folder), self.excluded)
-            self._wanted[folder] = bool(is_ours) and not is_excluded
-        return self._wanted[folder]
+        """Whether a conversation that ran here is imported."""
+        is_ours = not self.only_in or self._lies_in(folder, self.only_in)
+        return is_ours and not self.excludes(folder)
+
+    def excludes(self, folder: str) -> bool:
+        return bool(self.excluded) and self._lies_in(folder, *self.excluded)
+
+    def _lies_in(self, folder: str, *patterns: Path) -> bool:
+        if (key := (folder, patterns)) not in self._answers:
+            self._answers[key] = lies_in(folder, patterns)
+        return self._answers[key]
 
     def writer(self, folder: str, was_in_git: bool = False, origin: str = "") -> Caller:
         """Who writes a conversation from this folder. It names no actor, since nobody wrote it."""

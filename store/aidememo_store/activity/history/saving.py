@@ -2,6 +2,7 @@
 transcript takes nothing away, and a purged text does not come back."""
 
 from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -9,11 +10,11 @@ from typing import Any
 
 from aidememo_store.activity.history.drafts import ConversationDraft
 from aidememo_store.activity.history.fixes import TURNS_BACK, with_fixes
+from aidememo_store.activity.history.placing import is_known
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
 from aidememo_store.base.ids import SESSION_PREFIX, id_at, short_id
 from aidememo_store.base.imported import ImportReport
-from aidememo_store.base.redaction import is_redacted
 from aidememo_store.base.text import in_lines, lines_in, shorten
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.turns.headlines import UNTITLED, headline, is_telling
@@ -71,8 +72,20 @@ class ConversationWriter:
                 (self._report.updated if known else self._report.added)["turn"] += 1
                 self._report.added["fix"] += sum(bool(step.mended) for step in added)
             recent.append(steps)
+        if row["is_purged"]:
+            # These are read afresh, and may hold the text.
+            draft = replace(draft, title=None, turns=[])
         if row["num"]:
-            self._finish(draft, row | {"shared_turns": in_lines(shared)}, stored)
+            others = in_lines({*lines_in(row["other_folders"]), *self._other_folders(draft)})
+            self._finish(
+                draft, row | {"shared_turns": in_lines(shared), "other_folders": others}, stored
+            )
+
+    def _other_folders(self, draft: ConversationDraft) -> Iterator[str]:
+        top = self._writer.checkout or draft.folder
+        for folder in {folder for turn in draft.turns for folder in turn.folders}:
+            if is_known(folder) and not Path(folder).is_relative_to(top):
+                yield draft.kept(folder)
 
     def _row(self, **key: str) -> dict[str, Any] | None:
         rows = self._tx.select(conversations, *(names := conversations.c.keys()), **key)
@@ -93,6 +106,7 @@ class ConversationWriter:
             "branch": draft.branch and draft.kept(draft.branch),
             "parent_id": draft.parent_id and session_id_of(self._client, draft.parent_id),
             "is_subagent": bool(draft.parent_id),
+            "is_purged": False,
             "active_at": 0,
             "turn_count": 0,
         }
@@ -119,8 +133,7 @@ class ConversationWriter:
     def _finish(
         self, draft: ConversationDraft, row: dict[str, Any], stored: dict[str, Any] | None
     ) -> None:
-        given = " ".join(draft.kept(str(draft.title or "")).split())
-        if given and not (stored and is_redacted(stored["title"])):
+        if given := " ".join(draft.kept(str(draft.title or "")).split()):
             row["title"] = shorten(given, 200)
         if stored is None:
             self._tx.insert(conversations, **row)

@@ -1,6 +1,7 @@
 """`store.activity.history`."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,11 +19,14 @@ from aidememo_store.base.git.checkout import main_checkout
 from aidememo_store.base.imported import ImportReport
 from aidememo_store.base.progress import Progress, unwatched
 from aidememo_store.base.settings import Settings
-from aidememo_store.base.text import first_few, quoted
+from aidememo_store.base.text import first_few, lines_in, quoted
 from aidememo_store.db.database import Database
 from aidememo_store.db.statements import among, listed
+from aidememo_store.db.visibility import visible
+from aidememo_store.memory.facts.reading import load_facts
 from aidememo_store.memory.facts.service import Facts
-from aidememo_store.memory.facts.values import Draft
+from aidememo_store.memory.facts.tables import facts
+from aidememo_store.memory.facts.values import Draft, Fact
 from aidememo_store.memory.turns.reading import (
     find_conversation,
     find_turn,
@@ -106,9 +110,7 @@ class History:
     def named(self, caller: Caller, reference: str) -> list[Conversation]:
         """A conversation and its subagents, by its id, its citation or one of its turns' ids."""
         with self._db.read() as tx:
-            turn = find_turn(tx, caller.view, reference)
-            found = turn.conversation if turn else find_conversation(tx, caller.view, reference)
-            if found is None:
+            if (found := find_conversation(tx, caller.view, reference)) is None:
                 raise NotFound(f"no captured conversation {quoted(reference)}")
             family = select(conversations.c.num).filter_by(
                 citation=found.citation, is_subagent=True
@@ -116,15 +118,27 @@ class History:
             others = [] if found.is_subagent else tx.column(family)
             return [found, *load_conversations(tx, others)]
 
+    def remembered_in(self, caller: Caller, folder: Path) -> list[Fact]:
+        """The facts from the memory files of a folder's projects, which forgetting leaves."""
+        with self._db.read() as tx:
+            notes = tx.rows(select(*memory_notes.c["fact_id", "folder"]))
+            theirs = listed(fact_id for fact_id, one in notes if lies_in(decoded(one), [folder]))
+            seen = visible(facts, caller.view._replace(source_id=None)), facts.c.purged_at.is_(None)
+            found = select(facts.c.num).where(among(facts.c.id, "ids"), *seen)
+            return load_facts(tx, tx.column(found, ids=theirs))
+
     def in_folder(self, caller: Caller, folder: Path) -> list[Conversation]:
-        """The conversations that ran in a folder or below it, in any source."""
+        """The conversations that worked in a folder or below it, even in passing, in any source."""
         with self._db.read() as tx:
             every = remembered(caller.view._replace(source_id=None))
-            rows = tx.rows(select(*conversations.c["num", "folder"]).where(every))
-            inside = {one for one in {one for _, one in rows} if lies_in(Path(one), [folder])}
-            if not inside:
-                raise NotFound(f"no captured conversation ran in {folder}")
-            return load_conversations(tx, [num for num, one in rows if one in inside])
+            rows = tx.rows(select(*conversations.c["num", "folder", "other_folders"]).where(every))
+            is_inside = cache(lambda one: lies_in(one, [folder]))
+            nums = [
+                num for num, own, others in rows if any(map(is_inside, (own, *lines_in(others))))
+            ]
+            if not nums:
+                raise NotFound(f"no captured conversation worked in {folder}")
+            return load_conversations(tx, nums)
 
     def as_draft(self, caller: Caller, turn_id: str) -> Draft:
         """The start of a fact that keeps a turn: its outcome, and the last error that it mended."""
@@ -153,7 +167,8 @@ class History:
 
     def take_back(self, caller: Caller, clients: Sequence[str]) -> ImportReport:
         """Remove all that was imported from these clients, so that it can be imported again. The
-        counts are under `updated`. What was forgotten stays so."""
+        counts are under `updated`. What was forgotten stays so, and so does one that had a
+        text purged."""
         self._check(caller)
         report, theirs = ImportReport(), among(conversations.c.client, "clients")
         with self._db.write() as tx:
@@ -161,7 +176,10 @@ class History:
                 theirs, conversations.c.forgotten_at.is_(None)
             )
             nums = tx.column(found, clients=listed(clients))
-            report.updated.update(conversation=len(nums), turn=erase(tx, caller, nums, False))
+            purged = tx.column(found.where(conversations.c.is_purged), clients=listed(clients))
+            erase(tx, caller, purged, for_good=True)
+            erase(tx, caller, sorted({*nums} - {*purged}), for_good=False)
+            report.updated["conversation"] = len(nums)
             tx.delete_among(transcripts.c.client, clients)
             if memory_files.CLIENT in clients:
                 report.updated["fact"] = memory_files.take_back(self._db, self._facts, caller)

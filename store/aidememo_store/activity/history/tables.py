@@ -32,6 +32,8 @@ class MemoryNoteRow(SQLModel, table=True):
 
     id: str = Field(primary_key=True)
     """It follows from the file's path and the heading."""
+    folder: str
+    """That of its project, percent-encoded."""
     fact_id: str
     digest: int = Field(sa_type=Int64)
     """Of the redacted text as it was read."""
@@ -47,4 +49,6 @@ transcripts = table_of(
     not_prose="client part stamp conversation_id resume_turn",
     noun="",
 )
-memory_notes = table_of(MemoryNoteRow, Export.LOCAL, Purge.KEEP, not_prose="fact_id")
+memory_notes = table_of(
+    MemoryNoteRow, Export.LOCAL, Purge.REDACT, prose="folder", not_prose="fact_id", noun=""
+)

@@ -18,7 +18,7 @@ from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import DISCREDITED, Fact, FactFilter, last_days
-from aidememo_store.memory.facts.written_first import written_first
+from aidememo_store.memory.facts.written_first import written, written_first
 from aidememo_store.repo.code.service import CitedCode
 from aidememo_store.work.handoffs.service import Handoffs
 
@@ -30,6 +30,7 @@ _BY_TYPE = {
 }
 _MOST_PER_TYPE, _HAVING_HELPED = 500, 20
 _LEARNED_FILE = re.compile(r"\[learned\] \[file\] (.+) \(")
+_COMMANDS = re.compile(r"\b(?:always|never|must|do not|don['’]t)\b", re.IGNORECASE)
 _PINNED = FactFilter(pinned=True)
 
 
@@ -51,6 +52,13 @@ class Standing:
         files = files_loaded_by(client) if client else []
         with self._db.read() as tx:
             return InFiles(tx, caller.view, files)
+
+    def _page_rules(self, caller: Caller, where: FactFilter, most: int) -> list[Fact]:
+        """Of more rules than there is room for, those that command, then those at a page's top."""
+        asked = where._replace(types=(FactType.CONVENTION,)), _MOST_PER_TYPE
+        [found] = self._facts.newest_of_each(caller, [asked]) if most else [[]]
+        rules = (fact for fact in found if fact.is_from_page)
+        return sorted(rules, key=lambda one: (not _COMMANDS.search(one.content), one.num))[:most]
 
     def load(
         self,
@@ -81,6 +89,9 @@ class Standing:
         )
         helped = self._facts.most_helpful(caller, tuple(limits), _HAVING_HELPED)
         newest = dict(zip(limits, by_type, strict=True))
+        if (most := limits[FactType.CONVENTION]) == len(conventions := newest[FactType.CONVENTION]):
+            own = written(conventions)
+            newest[FactType.CONVENTION] = own + self._page_rules(caller, trusted, most - len(own))
         lists: dict[str, list[Fact]] = {}
         unsaved = self._calls.unsaved()
         with self._db.read() as tx:

@@ -18,9 +18,10 @@ def add_conversations() -> None:
         *_required(TEXT, "source_id", "client"),
         sa.Column("citation", TEXT, nullable=False, index=True),
         *_required(TEXT, "title", "folder"),
+        sa.Column("other_folders", TEXT),
         sa.Column("branch", TEXT),
         sa.Column("parent_id", TEXT),
-        *_required(sa.Boolean(), "is_subagent"),
+        *_required(sa.Boolean(), "is_subagent", "is_purged"),
         sa.Column("shared_turns", TEXT),
         *_required(Int64(), "started_at", "active_at"),
         *_required(sa.Integer(), "turn_count"),
@@ -54,7 +55,7 @@ def add_conversations() -> None:
     op.create_table(
         "am_memory_notes",
         sa.Column("id", TEXT, primary_key=True),
-        *_required(TEXT, "fact_id"),
+        *_required(TEXT, "folder", "fact_id"),
         *_required(Int64(), "digest"),
         *_required(sa.Boolean(), "owned"),
     )

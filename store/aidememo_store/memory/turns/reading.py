@@ -79,13 +79,15 @@ def conversations_of(tx: Transaction, view: View, session_ids: Sequence[str]) ->
 
 
 def find_conversation(tx: Transaction, view: View, reference: str) -> Conversation | None:
-    """Find one by its session's id or short id, its citation, or the client's own id."""
+    """Find one by its session's id, its citation, the client's own id, or one of its turns."""
     given = reference.strip()
     citations = listed([given, *(f"{client}:{given}" for client in CLIENT_TITLES)])
     nums = tx.column(_cited(view), citations=citations)
     with suppress(NotFound):
         nums = nums or [_CONVERSATION_IDS.num(tx, view, given, also_given=False)]
-    return next(iter(load_conversations(tx, nums)), None)
+    if nums:
+        return load_conversations(tx, nums)[0]
+    return turn.conversation if (turn := find_turn(tx, view, given)) else None
 
 
 def load_turns(tx: Transaction, nums: Sequence[int]) -> list[Turn]:
@@ -97,6 +99,13 @@ def load_turns(tx: Transaction, nums: Sequence[int]) -> list[Turn]:
         for num, turn_id, holder, position, at, prompt, steps in rows
     }
     return [found[num] for num in nums]
+
+
+def visible_turns(tx: Transaction, view: View, nums: Sequence[int]) -> list[Turn]:
+    """Load those of these numbers that are turns in the view."""
+    found = select(turns.c.num).join(conversations, conversations.c.num == turns.c.conversation_num)
+    kept = among(turns.c.num, "nums"), turns.c.forgotten_at.is_(None), remembered(view, by_key=True)
+    return load_turns(tx, tx.column(found.where(*kept), nums=listed(nums)))
 
 
 def steps_in(stored: str) -> list[TurnStep]:

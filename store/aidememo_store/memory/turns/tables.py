@@ -20,9 +20,13 @@ class ConversationRow(SQLModel, table=True):
     citation: str = Field(index=True)
     title: str
     folder: str
+    other_folders: str | None
+    """Where else it worked, outside its checkout, as `in_lines` gives them."""
     branch: str | None
     parent_id: str | None
     is_subagent: bool
+    is_purged: bool
+    """A text was purged from it, which reading its transcript afresh would bring back."""
     shared_turns: str | None
     """The ids of its turns that another conversation holds, as `in_lines` gives them."""
     started_at: int = Field(sa_type=Int64)
@@ -59,7 +63,7 @@ conversations = table_of(
     ConversationRow,
     Export.CAPTURED,
     Purge.REDACT,
-    prose="title folder branch",
+    prose="title folder other_folders branch",
     not_prose="client citation parent_id shared_turns",
     record_key=("id",),
 )

@@ -12,6 +12,8 @@ from aidememo_store.base.limits import LARGEST_COUNT
 from aidememo_store.base.text import in_lines, lines_in
 from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
+from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.sessions.titles import purge_title
 from aidememo_store.memory.turns import index
 from aidememo_store.memory.turns.headlines import UNTITLED, headline
 from aidememo_store.memory.turns.reading import latest_turns
@@ -61,6 +63,11 @@ def erase(tx: Transaction, caller: Caller, nums: Sequence[int], for_good: bool) 
         theirs, turns.c.forgotten_at.is_(None)
     )
     doomed = tx.mapping(found, nums=listed(nums), ids=shared)
+    # A handoff gives a conversation's session its title.
+    titled = select(sessions.c.num).join(conversations, conversations.c.id == sessions.c.id)
+    titled = titled.where(among(conversations.c.num, "nums"), sessions.c.source.is_not(None))
+    for num in tx.column(titled, nums=listed(nums)) if for_good else ():
+        purge_title(tx, caller, num)
     for num, source_id, _ in rows:
         tx.log(caller.in_source(source_id), ChangeKind.CONVERSATION, ChangeAction.PURGE, num)
     if for_good:
@@ -70,9 +77,9 @@ def erase(tx: Transaction, caller: Caller, nums: Sequence[int], for_good: bool) 
             left = latest_turns(tx, fork, LARGEST_COUNT)
             title = next(filter(None, (headline(turn.prompt) for turn in left)), UNTITLED)
             tx.update(conversations, fork, turn_count=len(left), title=title)
-        blank = dict.fromkeys(("title", "folder", "citation"), "")
+        blank = dict.fromkeys(("title", "folder", "other_folders", "branch", "citation"), "")
         for num in nums:
-            tx.update(conversations, num, branch=None, turn_count=0, forgotten_at=tx.now, **blank)
+            tx.update(conversations, num, turn_count=0, forgotten_at=tx.now, **blank)
     else:
         tx.delete_among(turns.c.num, doomed)
         tx.delete_among(conversations.c.num, nums)

@@ -15,6 +15,7 @@ _LABEL = re.compile(rf"(?:^[-+>\s]*|\s[|·•]\s+|[,;.]\s+)({_NAMES})\s*[:：]",
 _NAME = re.compile(_NAMES, re.IGNORECASE)
 _ANY_NAME = re.compile("status|date|decided|super[sc]ede|replaced", re.IGNORECASE)
 _BARE_LINK = re.compile(r"[-+>\s]*((?:super[sc]eded|replaced) by|super[sc]edes)\s(.*)", re.I)
+_BADGE = re.compile(r"!\[[^\]]{0,99}\]\([^()]{0,99}/badge/status-([a-z]+)[^()]{0,99}\)", re.I)
 _EMPHASIS = re.compile(r"\*+|`|(?<!\w)_+|(?<=[\w:])_+(?!\w)|<br ?/?>")
 _ABOUT_THE_PAGE = re.compile(r"meta-?data|header|status (?:and|&) date|links|related.*", re.I)
 
@@ -48,7 +49,7 @@ def _taken(part: Part, take: Take, key: str | None = None) -> Part:
                 gone.update(range(block.start, block.end))
         elif block.kind not in ("fence", "code_block", "html_block"):
             for number in range(block.start, block.end):
-                if not (line := _unstyled(lines[number])):
+                if not (line := _unstyled(_BADGE.sub(r"Status: \1", lines[number]))):
                     continue
                 if _NAME.fullmatch(line.rstrip(":")):
                     alone = number

@@ -13,7 +13,7 @@ from aidememo_store.memory.graph.values import Relation
 from aidememo_store.memory.sessions.reading import names_a_session
 from aidememo_store.repo.wiki.blocks import blocks_in, tokens_of
 from aidememo_store.repo.wiki.front_matter import at_line, split_front_matter
-from aidememo_store.repo.wiki.known_files import is_instructions
+from aidememo_store.repo.wiki.known_files import is_instructions, is_template
 from aidememo_store.repo.wiki.labels import without_labels
 from aidememo_store.repo.wiki.marked_block import without_block
 from aidememo_store.repo.wiki.outline import Part, parts_of, plain_words
@@ -54,7 +54,7 @@ def parse_page(
     is_record = not is_rules and record.is_decision(title, wholes)
     if record.lists_statuses and not is_record:
         parts, record.status = wholes, ""
-    sectioning = Sectioning(checker, title, record.status, is_record, is_rules)
+    sectioning = Sectioning(checker, title, record.status, is_record, is_rules, is_template(file))
     sections = sectioning.sections(parts, wholes)
     if front.observed_at is None:
         front = front._replace(observed_at=record.observed_at())

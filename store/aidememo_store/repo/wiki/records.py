@@ -8,7 +8,7 @@ from pathlib import Path
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.times import Zone
 from aidememo_store.repo.wiki.dates import moment
-from aidememo_store.repo.wiki.known_files import is_page, is_record_file
+from aidememo_store.repo.wiki.known_files import is_page, is_record_file, is_template
 from aidememo_store.repo.wiki.outline import Part
 from aidememo_store.repo.wiki.statuses import IN_FORCE, RETIRED, SUPERSEDED, UNDECIDED
 from aidememo_store.repo.wiki.values import Warn
@@ -28,6 +28,7 @@ _STATUS = re.compile(rf"(?:{_LEAD})[\W\d]{{0,20}}({_WORDS})\b(?!,? in part)", re
 # What a template leaves: "{proposed | accepted}" or "YYYY-MM-DD".
 _PLACEHOLDER = re.compile(rf"[{{}}]|YYYY|(?:{_WORDS}) ?[|/] ?(?:{_WORDS})", re.IGNORECASE)
 _SUCCESSION = re.compile(r"(?:(super[sc]eded|replaced)\b[^\[]{0,30}?\bby|super[sc]edes)\b", re.I)
+_IN_PART = re.compile(r"\b(?:part(?:ial)?ly|in part)\b", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:^\s*|ADR[- ]?|#|, ?|and )(\d{1,5})\b(?![-/.]\d)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(?:adr[-_ ]?)?(\d{1,5})(?![\d]|-\d\d-)", re.IGNORECASE)
 _DAY = re.compile(r"(?<!\d)(?:19|20)\d\d(-?)[01]\d\1[0-3]\d(?!\d)")
@@ -59,7 +60,7 @@ class Record:
         said = LINK.sub(" ", value)
         words = [_SYNONYMS.get(word, word) for word in _STATUS.findall(said.lower())]
         self._seen.update(words)
-        if succession := _SUCCESSION.search(value):
+        if succession := not _IN_PART.search(said) and _SUCCESSION.search(value):
             names = list(self._named(value[succession.end() :]))
             if not succession[1]:
                 self.predecessors += names
@@ -92,6 +93,8 @@ class Record:
         return len(self._seen) > 1
 
     def is_decision(self, title: str, parts: Sequence[Part]) -> bool:
+        if is_template(self._file):
+            return False
         if is_record_file(self._file) or self.successors:
             return True
         if self.status in _ONLY_OF_DECISIONS and not self.lists_statuses:

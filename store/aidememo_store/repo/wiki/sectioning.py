@@ -45,6 +45,7 @@ class Sectioning:
     status: str
     is_record: bool
     is_instructions: bool
+    is_template: bool
 
     @property
     def _is_decided(self) -> bool:
@@ -96,6 +97,8 @@ class Sectioning:
         return (Piece(piece, False) for piece in pieces_of(text))
 
     def _type(self, part: Part) -> FactType:
+        if self.is_template:
+            return FactType.NOTE
         if self.is_record:
             # A record's drivers and options are not what was decided, and nor is a proposal.
             is_part = any(map(DECISION.fullmatch, part.trail[1:-1])) and not _ABOUT.search(

@@ -14,7 +14,13 @@ from aidememo_store.db.statements import among, listed, prepared
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.filters import Scope
 from aidememo_store.memory.facts.reading import load_occurrences
-from aidememo_store.memory.facts.tables import fact_entities, fact_tags, facts, occurrences
+from aidememo_store.memory.facts.tables import (
+    fact_entities,
+    fact_tags,
+    facts,
+    is_from_page,
+    occurrences,
+)
 from aidememo_store.memory.facts.types import FactType
 from aidememo_store.memory.facts.values import PACKET_TAG, FactFilter, Occurrence
 from aidememo_store.memory.graph.own_names import known_name
@@ -35,6 +41,8 @@ class DatedFact(NamedTuple):
     observed_at: int | None
     digest: int
     """A retired text that was stated anew, or an equal ticket, is a fact of its own."""
+    place: str | None = None
+    """Where on a page it was read, as `path#heading`."""
 
 
 Told = TypeVar("Told", Occurrence, DatedFact)
@@ -58,6 +66,7 @@ def _events() -> ClauseElement:
             sessions.c.id,
             *facts.c["time", "observed_at"],
             case((may_have_a_twin, facts.c.digest), else_=facts.c.num),
+            case((is_from_page, facts.c.source)),
         )
         .outerjoin_from(facts, sessions, sessions.c.num == facts.c.session_num)
         .where(among(facts.c.num, "nums"))

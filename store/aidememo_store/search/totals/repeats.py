@@ -19,12 +19,12 @@ _COMPARED = 20
 def likely_repeats(
     tx: Transaction, entries: Iterable[CountedItem], progress: Progress
 ) -> Iterator[tuple[CountedItem, str]]:
-    """The amounts that an earlier fact of the same session states too, each with its reason."""
+    """The amounts stated earlier in the same session or page too, each with its reason."""
     alike: dict[tuple[str, str, Decimal], list[CountedItem]] = defaultdict(list)
     for entry in entries:
-        if session_id := entry.event.session_id:
-            alike[session_id, entry.reading.unit, entry.reading.value].append(entry)
-    groups = [group for group in alike.values() if group[0].event is not group[-1].event]
+        if home := entry.event.session_id or (entry.event.place or "").partition("#")[0]:
+            alike[home, entry.reading.unit, entry.reading.value].append(entry)
+    groups = [group for group in alike.values() if _may_repeat(group)]
     nums = {entry.event.num for group in groups for entry in group}
     names, zone = entity_names(tx, nums) if nums else {}, tx.zone()
     compared = reporting(list(chain(*groups)), "Finding repeats", progress)
@@ -33,13 +33,19 @@ def likely_repeats(
         yield from _repeats(islice(mentions, len(group)))
 
 
+def _may_repeat(group: list[CountedItem]) -> bool:
+    first = group[0].event
+    return len(group) > 1 if first.place else first is not group[-1].event
+
+
 def _repeats(mentions: Iterable[MentionTraits]) -> Iterator[tuple[CountedItem, str]]:
-    """Find the repeats among equal amounts. One fact that states an amount twice means two."""
+    """Find the repeats among equal amounts. A fact that states an amount twice means two, but a
+    page's prose repeats itself."""
     counted: list[MentionTraits] = []
     untaken: list[MentionTraits] = []
     event: DatedFact | None = None
     for mention in mentions:
-        if mention.entry.event is not event:
+        if mention.entry.event is not event or mention.entry.event.place:
             event, untaken = mention.entry.event, counted[-_COMPARED:]
         original = next((earlier for earlier in untaken if _retells(mention, earlier)), None)
         if original is None:

@@ -14,11 +14,11 @@ from aidememo_store.db.statements import among, listed
 from aidememo_store.db.transaction import Transaction
 from aidememo_store.memory.facts.tables import occurrences
 from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.sessions.titles import purge_title
 from aidememo_store.transfer.import_writer import ImportWriter, nums_by_id
 from aidememo_store.transfer.loading import session_records
 from aidememo_store.transfer.records import FactRecord, SessionRecord, Stamp
 from aidememo_store.transfer.staging import learn_from
-from aidememo_store.upkeep.purge.facts import purge_title
 from aidememo_store.work.sessions.loading import closed_among
 
 

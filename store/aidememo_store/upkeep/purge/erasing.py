@@ -21,8 +21,9 @@ from aidememo_store.memory.graph.forgetting import forget, forget_unused
 from aidememo_store.memory.graph.tables import entities, entity_details, entity_names
 from aidememo_store.memory.keywords.tables import words
 from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.sessions.titles import purge_title
 from aidememo_store.memory.turns import index as turn_index
-from aidememo_store.memory.turns.tables import turns
+from aidememo_store.memory.turns.tables import conversations, turns
 from aidememo_store.upkeep.purge import facts as purging
 from aidememo_store.upkeep.purge.cells import LeakedRow, holders, replace_in
 from aidememo_store.upkeep.purge.spelling import NAME_PREFIX, LeakedText
@@ -91,6 +92,8 @@ def erase(
     if in_turns := [one.row["num"] for one in held if one.table is turns]:
         tx.log(caller.in_source(None), ChangeKind.CONVERSATION, ChangeAction.PURGE)
         turn_index.index_again(tx, in_turns)
+    for one in (one for one in held if one.table in (turns, conversations)):
+        tx.update(conversations, one.row.get("conversation_num", one.row["num"]), is_purged=True)
     spelled = [one.row[column] for one in held if one.table in _NAMING for column in one.erasable]
     purging.unindex_words(tx, [], [leaked.text, *spelled])
     gone = sum(one.table is not words for one in _treated(held, Purge.REMOVE))
@@ -122,7 +125,7 @@ def _erase_row(
 ) -> bool:
     row, num = holder.row, holder.row.get("num", 0)
     if holder.table is sessions:
-        purging.purge_title(tx, caller, num)
+        purge_title(tx, caller, num)
         return True
     if holder.table is handoffs:
         # A replica fetches what the log names.

@@ -8,7 +8,7 @@ from sqlalchemy import Table, select, update
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.change_names import ChangeAction, ChangeKind
-from aidememo_store.base.copies import ELSEWHERE, NOT_SCRUBBED, PURGED_TITLE, servers_holding
+from aidememo_store.base.copies import ELSEWHERE, NOT_SCRUBBED, servers_holding
 from aidememo_store.base.text import quoted
 from aidememo_store.db.database import Database
 from aidememo_store.db.declarations import Purge, declaration_of
@@ -25,7 +25,7 @@ from aidememo_store.memory.facts.values import Fact, Purged
 from aidememo_store.memory.graph.forgetting import forget_unused
 from aidememo_store.memory.keywords import index
 from aidememo_store.memory.reads.tables import calls
-from aidememo_store.memory.sessions.tables import sessions
+from aidememo_store.memory.sessions.titles import purge_title
 from aidememo_store.memory.sessions.values import TICKET_PREFIX
 from aidememo_store.repo.wiki.tables import sections
 from aidememo_store.search.cache_folder import drop_cache
@@ -91,12 +91,6 @@ def scrub(db: Database, nums: Sequence[int], texts: Iterable[LeakedText] = ()) -
     """Clear erased facts and texts out of the store's files. False if some may remain."""
     drop_cache(db.location)
     return forget_in_original(db, nums, [one.replaced for one in texts]) & db.scrub()
-
-
-def purge_title(tx: Transaction, caller: Caller, session_num: int) -> None:
-    source_id = tx.lookup(sessions.c.source_id, num=session_num)
-    tx.log(caller.in_source(source_id), ChangeKind.SESSION, ChangeAction.REINDEX, session_num)
-    tx.update(sessions, session_num, title=PURGED_TITLE, source=None)
 
 
 def _erase(tx: Transaction, caller: Caller, fact: Fact) -> list[State]:

@@ -14,6 +14,7 @@ from aidememo_store.base.text import clean_name, quoted
 from aidememo_store.db.database import Database
 from aidememo_store.memory.facts.service import Facts
 from aidememo_store.memory.sessions.thread import fit_thread, load_thread
+from aidememo_store.memory.sessions.titles import set_title
 from aidememo_store.work.handoffs.claims import ClaimFiles
 from aidememo_store.work.handoffs.delivery import obstacles, undeliverable
 from aidememo_store.work.handoffs.desk import board_of
@@ -136,6 +137,9 @@ class Handoffs:
         with self._db.write() as tx:
             self.check_sendable(packet.brief)
             session = self._sessions.get(caller, packet.session.id)
+            if session.conversation:
+                # Its sender has seen the title in the packet, and the receiver's inbox needs it.
+                set_title(tx, caller, session.num, session.title, session.source)
             sent = create(tx, caller, session, packet.brief, handoff_id)
             is_warned = self.undeliverable(caller, [sent])
             warnings = [] if is_warned else unknown_recipient_notices(tx, caller, sent.to_actor)

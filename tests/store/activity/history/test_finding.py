@@ -156,3 +156,13 @@ def test_a_damaged_index_is_found_and_made_again(store, shop, agent):
         tx._cursor.execute("DELETE FROM am_terms_of_turns")
     assert [one.part for one in store.upkeep.integrity.repair(ANYONE)[0]] == ["turn index"]
     assert store.search.find(agent, "exhausted", FactFilter(turns=True)).hits
+
+
+def test_the_log_of_calls_knows_which_turns_were_told(store, shop, agent):
+    fix_the_pool(shop)
+    import_history(store)
+    [hit], calls = store.search.find(agent, "exhausted").hits, store.activity.calls
+    calls.record(agent, "stdio", "search", "exhausted", [hit.fact.id])
+    calls.flush()
+    told = [one for entry in calls.feed(agent) for one in calls.told(agent, entry)]
+    assert [(one.id, one.fact_type) for one in told] == [(hit.fact.id, "turn")]

@@ -230,3 +230,15 @@ def test_a_database_server_gets_no_conversations(store, shop, postgres, agent):
         assert server.upkeep.integrity.verify(ANYONE) == []
         with pytest.raises(InvalidInput, match="stay on this machine"):
             import_history(server)
+
+
+def test_shared_turns_stay_with_the_original_though_it_was_written_last(store, shop):
+    original = Chat(shop, "z").ask("The first question").say("Thinking.").ask("The second")
+    copy = Chat(shop, "a", at=original.at + 5000)
+    first = b"".join(original.path.read_bytes().splitlines(keepends=True)[:2])
+    copy.raw(first.replace(b'"sessionId": "z"', b'"sessionId": "a"')).ask("Another way")
+    original.at += DAY
+    original.ask("A day later")
+    import_history(store)
+    [hit] = store.search.find(ANYONE, "first question").hits
+    assert hit.fact.source == "claude:z"

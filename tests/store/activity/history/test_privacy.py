@@ -6,9 +6,10 @@ import pytest
 
 from aidememo_store.base.caller import Caller
 from aidememo_store.base.errors import NotFound
+from aidememo_store.base.settings import Settings
 from aidememo_store.store import Store
 from aidememo_store.work.handoffs.values import Brief
-from tests.helpers.conversations import Chat, fix_the_pool, import_history
+from tests.helpers.conversations import Chat, fix_the_pool, import_history, remember_in_claude
 from tests.helpers.servers import Server, tool_call
 from tests.helpers.support import ANYONE, add, exported
 
@@ -23,15 +24,17 @@ def forget(store, reference):
     return history.forget(ANYONE, history.named(ANYONE, reference))
 
 
-@pytest.mark.parametrize("is_written_in", [False, True])
-def test_nothing_captured_reaches_another_store(
-    store, shop, agent, person, is_written_in, tmp_path
-):
-    Chat(shop).ask("The quokka is a secret").edit("quokka.py").say("Quokka kept.")
+@pytest.mark.parametrize("use", ["unused", "written in", "handed off"])
+def test_nothing_captured_reaches_another_store(store, shop, agent, person, use, tmp_path):
+    chat, is_written_in = Chat(shop), use != "unused"
+    if use == "handed off":
+        chat.ask("The title, which a handoff sends")
+    chat.ask("The quokka is a secret").edit("quokka.py").say("Quokka kept.")
     import_history(store)
     session = store.sessions.get(agent, "claude:one")
     if is_written_in:
         add(store, agent, "A plain fact", session_id=session.id)
+    if use == "handed off":
         store.handoffs.dispatch(agent, Brief(session.id, "oncall", "Go on", "It is done"))
     token, pages = replace(agent, bound=True), []
     store.transfer.sync.page(ANYONE, pages.append, None)
@@ -133,3 +136,45 @@ def test_a_copy_to_a_file_keeps_them(store, shop, agent, tmp_path):
         assert (
             copy.search.find(agent, "exhausted").hits == store.search.find(agent, "exhausted").hits
         )
+
+
+def test_forgetting_erases_the_title_that_a_handoff_gave_the_session(store, shop, agent):
+    Chat(shop).ask("Where does the quokka live")
+    import_history(store)
+    session = store.sessions.get(agent, "claude:one")
+    store.handoffs.dispatch(agent, Brief(session.id, "oncall", "Go on", "It is done"))
+    assert b"quokka" in exported(store)
+    forget(store, "claude:one")
+    assert not is_stored(store, "quokka")
+
+
+def test_a_purged_text_does_not_return_after_an_undo(store, shop, person):
+    Chat(shop).ask("Log in").run("login quokkapass")
+    fix_the_pool(shop, "kept")
+    import_history(store)
+    store.upkeep.purge.text(person, "quokkapass")
+    store.activity.history.take_back(ANYONE, ["claude"])
+    assert import_history(store).added["conversation"] == 1
+    assert not is_stored(store, "quokkapass")
+
+
+def test_a_turn_that_strayed_into_an_excluded_folder_is_left_out(store, shop, home):
+    chat = Chat(shop).ask("Ours").ask("Read the quokka")
+    chat.use("Read", {"file_path": f"{home}/clients/plan.md"}).ask("Ours again")
+    chat.record("user", "The quokka merger", cwd=f"{home}/clients")
+    with Store(store.location, Settings({"history": {"exclude": "~/clients"}})) as excluding:
+        assert import_history(excluding).added["turn"] == 2
+    assert not is_stored(store, "quokka")
+
+
+def test_a_folder_is_forgotten_with_those_that_passed_through_it(store, shop, home):
+    (clients := home / "clients").mkdir()
+    Chat(shop).ask("Ours").record("user", "The merger", cwd=str(clients))
+    Chat(clients, "two").ask("Inside")
+    remember_in_claude(clients, "deal.md", "The deal closes in May")
+    import_history(store)
+    history = store.activity.history
+    assert {one.title for one in history.in_folder(ANYONE, clients)} == {"Ours", "Inside"}
+    [memory] = history.remembered_in(ANYONE, clients)
+    assert memory.content == "The deal closes in May"
+    assert history.remembered_in(ANYONE, shop) == []

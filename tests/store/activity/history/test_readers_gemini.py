@@ -163,3 +163,9 @@ def test_a_subagent_is_in_the_folder_of_its_parent(path):
         "parent",
         [["Count them", ("said", "Seven.\n\na.py")]],
     )
+
+
+def test_the_last_version_of_a_message_stands(path):
+    [begun] = said("Look")
+    records = [*header(), *prompt("Go"), begun, *edited("a.py"), begun | {"content": "Looked."}]
+    assert told(only("gemini", path, records)) == [["Go", ("said", "Looked."), ("edited", "a.py")]]

@@ -111,7 +111,18 @@ def test_what_lies_past_the_end_of_codexs_reading_is_told(store, agent, top):
 
 
 def test_exported_rules_are_not_repeated_to_a_client_that_loads_them(store, agent, top):
-    store.facts.pin(agent, add(store, agent, "Keep *.lock files <sorted>."))
+    store.facts.pin(
+        agent.naming(actor_id="alice"), add(store, agent, "Keep *.lock files <sorted>.")
+    )
     store.activity.recall.export_rules(agent, top / "AGENTS.md")
     assert "sorted" not in briefing(store, agent, client=Client("codex", top))
     assert "sorted" in briefing(store, agent, client=Client("claude", top))
+
+
+def test_of_too_many_rules_those_that_command_are_told(store, agent, top):
+    rules = [f"- Service {n} lives in its own folder.\n" for n in range(300)]
+    rules[150] = "- Never force-push.\n"
+    write(top, {"AGENTS.md": "".join(rules)})
+    store.repo.wiki.ingest(agent, top)
+    text = briefing(store, agent)
+    assert "Never force-push" in text and "Service 0 " in text and "Service 299 " not in text

@@ -146,3 +146,20 @@ def test_reasons_stay_and_examples_and_other_pages_retire_nothing(wiki):
     wiki.ingest(Api="---\nstatus: deprecated\n---\nUse version 2.")
     assert len(wiki.facts) == 3
     assert wiki.facts["Use version 2."].heading == "Api (deprecated)"
+
+
+def test_a_record_that_is_superseded_in_part_stays_in_force(wiki):
+    ingest(wiki, record("Accepted, partially superseded by [3](0003-postgres.md)"), "Accepted")
+    assert not mongo(wiki).retired
+
+
+def test_a_badge_gives_the_status(wiki):
+    ingest(
+        wiki, f"# 1. Use Mongo\n\n![](https://example.org/badge/status-accepted-green){DECISION}"
+    )
+    assert "(accepted)" in mongo(wiki).heading
+
+
+def test_a_template_decides_nothing(wiki):
+    wiki.ingest(**{"adr__0000-template": record("Accepted")})
+    assert mongo(wiki).fact_type == "note"

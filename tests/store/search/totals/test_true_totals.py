@@ -146,3 +146,12 @@ def test_a_sum_goes_by_the_one_date_that_a_fact_names(run, tell):
     tell("Seen on 2025-09-03 and 2025-10-03; took 9 minutes", observed_at="2026-01-15")
     figures = run("*", Op.SUM_DURATION, group_by=Grouping.MONTH).figures
     assert [(bar.key, bar.value) for bar in figures] == [("2025-11", 420), ("2026-01", 540)]
+
+
+def test_a_page_that_repeats_its_outage_counts_it_once(run, store, agent, tmp_path):
+    told = "# Outage\n\nThe {0} outage lasted 73 hours.\n\n## Later\n\nThe {0} was down 73 hours.\n"
+    for name in ("shop", "blog"):
+        (page := tmp_path / f"{name}.md").write_text(told.format(name))
+        store.repo.wiki.ingest(agent, page)
+    result = run("*", Op.SUM_DURATION)
+    assert (result.counted, result.likely_repeats) == (2, 2)

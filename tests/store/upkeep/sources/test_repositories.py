@@ -10,7 +10,7 @@ from aidememo_store.base.caller import Caller
 from aidememo_store.base.git import checkout, running
 from aidememo_store.base.git.checkout import top_of
 from aidememo_store.base.settings import personal_store
-from aidememo_store.repo.wiki.folders import place_in_repository
+from aidememo_store.repo.wiki.places import place_in_repository
 from aidememo_store.store import Store
 
 

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from itertools import groupby, islice
 from pathlib import Path
 
 from aidememo_store.activity.history.drafts import ConversationDraft
@@ -15,6 +18,7 @@ from aidememo_store.activity.history.readers.reader import (
     moment,
 )
 from aidememo_store.activity.history.readers.texts import text_of
+from aidememo_store.base.store_files import open_binary
 
 _ADDED_BY_THE_CLIENT = re.compile(
     r"<(system-reminder|ide_\w+|local-command-\w+|command-message|bash-std\w+|task-notification"
@@ -27,6 +31,7 @@ _SETTINGS_COMMAND = re.compile(
     r"|context|usage|permissions|hooks|plugins?|memory|effort|doctor|agents)\b(?![-:])"
 )
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,9})\s*")
+_TIME = re.compile(rb'"timestamp": ?"([^"]+)')
 _SHELLS = "Bash", "PowerShell"
 _EDITORS = "Edit", "Write", "MultiEdit", "NotebookEdit"
 
@@ -38,10 +43,28 @@ class ClaudeReader(Reader):
     def transcripts(self, place: Path) -> Iterable[Transcript]:
         return files_below(place, lambda name: name.endswith(".jsonl"))
 
+    def oldest_first(self, found: list[Transcript]) -> list[Transcript]:
+        """By the times of their lines. Of two that start alike, the one that went on first."""
+        ordered = []
+        for start, alike in groupby(sorted(found, key=(first := cache(_first_time))), first):
+            files = list(alike)
+            ordered += sorted(files, key=_times) if start and files[1:] else files
+        return ordered
+
     def read(self, transcript: Transcript, start: int) -> Reading:
         records = _Records(Path(transcript.path).stem)
         records.reading.each_record(transcript.path, records.take, start)
         return records.reading
+
+
+def _times(transcript: Transcript, most: int | None = None) -> list[bytes]:
+    with suppress(OSError), open_binary(Path(transcript.path)) as file:
+        return [found[1] for found in islice(filter(None, map(_TIME.search, file)), most)]
+    return []
+
+
+def _first_time(transcript: Transcript) -> list[bytes]:
+    return _times(transcript, 1)
 
 
 class _Records:
@@ -84,8 +107,9 @@ class _Records:
         if (draft := self._drafts.get(own)) is None:
             draft = self._drafts[own] = ConversationDraft(own, parent_id=parent)
             self.reading.conversations.append(draft)
+        draft.current_folder = str(record.get("cwd") or "")
         if not draft.folder:
-            draft.folder = str(record.get("cwd") or "")
+            draft.folder = draft.current_folder
             # Outside git it says HEAD.
             branch = record.get("gitBranch")
             draft.branch = str(branch) if branch and branch != "HEAD" else None

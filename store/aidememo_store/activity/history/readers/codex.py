@@ -90,6 +90,7 @@ class _Rollout:
             self._header(payload, is_own=offset == 0)
         elif kind == "turn_context":
             self._tools.folder = str(payload.get("cwd") or "")
+            self.draft.current_folder = self._tools.folder
             self.draft.folder = self.draft.folder or self._tools.folder
         elif kind == "event_msg":
             if payload["type"] in ("task_started", "item_completed"):

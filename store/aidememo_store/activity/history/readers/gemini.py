@@ -26,6 +26,7 @@ from aidememo_store.activity.history.readers.reader import (
     moment,
 )
 from aidememo_store.base.store_files import read_bytes
+from aidememo_store.memory.turns.values import TurnStep
 
 _CHAT = re.compile(r"session-.*\.jsonl?|[\w-]+\.jsonl")
 _EDITORS = "replace", "write_file"
@@ -65,6 +66,8 @@ class _Chat:
         self._folder = path.parent.name
         self._seen: set[str] = set()
         """The ids of messages and calls. A message is written again whenever it changes."""
+        self._messages: dict[str, tuple[str, list[TurnStep], int]] = {}
+        """By its id, what the model said, and where that stands among a turn's steps."""
         self._typed: set[str] = set()
         self._repeated: tuple[str, int, str] | None = None
         """A prompt that was there before. It is a copy, unless the model answers it."""
@@ -99,13 +102,22 @@ class _Chat:
                 return
             if repeated:
                 self.draft.prompt(*repeated)
-            if key not in self._seen and (said := "".join(texts(content))):
-                self._seen.add(key)
-                self.draft.message(at, said)
-            for call in message.get("toolCalls") or ():
-                if call["status"] in ("success", "error") and call["id"] not in self._seen:
-                    self._seen.add(call["id"])
+            self._said(key, at, "".join(texts(content)).strip())
+            for place, call in enumerate(message.get("toolCalls") or ()):
+                call_id = call.get("id") or f"{key} {place}"
+                if call["status"] in ("success", "error") and call_id not in self._seen:
+                    self._seen.add(call_id)
                     self._call(moment(call.get("timestamp")) or at, call)
+
+    def _said(self, key: str, at: int, text: str) -> None:
+        """Add a message, or put it in the place of its earlier version."""
+        if text and (earlier := self._messages.get(key, ("", [], 0)))[0] != text:
+            self.draft.message(at, text)
+            steps = self.draft.turns[-1].steps
+            _, held_by, place = earlier if earlier[0] else ("", steps, len(steps) - 1)
+            if earlier[0]:
+                held_by[place] = steps.pop()
+            self._messages[key] = text, held_by, place
 
     def _prompt(self, key: str, at: int, content: object, shown: object) -> None:
         # A subagent is given one task, and after that only the client's reminders.

@@ -68,6 +68,10 @@ class Reader(ABC):
     def transcripts(self, place: Path) -> Iterable[Transcript]:
         """List those in its home, in any other folder or in one file, without reading them."""
 
+    def oldest_first(self, found: list[Transcript]) -> list[Transcript]:
+        """Order them so that a fork follows what it copies. Most files are named by their time."""
+        return sorted(found, key=lambda one: os.path.basename(one.path))  # noqa: PTH119
+
     @abstractmethod
     def read(self, transcript: Transcript, start: int) -> Reading:
         """Read a transcript from 0, or from the `resume_at` of an earlier reading."""
