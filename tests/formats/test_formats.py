@@ -145,7 +145,9 @@ def test_the_backup_restores_and_is_still_a_base_for_branches(opened, folder, se
 @pytest.mark.slow
 def test_the_store_copies_into_postgresql(old, opened, postgres, seen):
     old.copy_into(copy := opened(postgres))
-    assert_whole(copy, seen)
+    # What was captured stays on this machine.
+    captured = {"conversations": {}, "turns": []}
+    assert_whole(copy, seen | {"store": seen["store"] | captured})
 
 
 @pytest.mark.parametrize("name", [STORE, REPLICA])
