@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from aidememo_store.base.documents import too_deep
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.repo.wiki.values import Warn
 
@@ -81,8 +82,10 @@ def _parsed(source: str, first_line: int) -> list[Field] | None:
     reader.composer.warn_double_anchors = False
     try:
         root = reader.compose(source)
+    except RecursionError:
+        raise too_deep("the front matter") from None
     # The last two are how the library refuses an unknown `%YAML` version.
-    except (YAMLError, RecursionError, ValueError, OverflowError, AssertionError, KeyError):
+    except (YAMLError, ValueError, OverflowError, AssertionError, KeyError):
         return None
     if not isinstance(root, MappingNode):
         return None
