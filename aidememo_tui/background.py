@@ -38,7 +38,11 @@ def tell(node: DOMNode, *sentences: str, warning: bool = False) -> None:
 
 
 async def _call(
-    node: DOMNode, work: Callable[[Seat], T], done: Callable[[T], object], failed: OnError | None
+    node: DOMNode,
+    work: Callable[[Seat], T],
+    done: Callable[[T], object],
+    failed: OnError | None,
+    is_write: bool = False,
 ) -> None:
     if (seat := workbench(node).seat) is None:
         return
@@ -47,7 +51,8 @@ async def _call(
     except StoreError as error:
         if failed and not _is_closed(node):
             failed(error)
-        else:
+        # What a closed view could not read no longer matters, and would hide the latest toast.
+        elif is_write or not _is_closed(node):
             tell(node, str(error), warning=True)
     else:
         if not _is_closed(node):
@@ -74,7 +79,7 @@ def act(
 
     async def run() -> None:
         try:
-            await _call(node, work, finish, failed)
+            await _call(node, work, finish, failed, is_write=True)
         finally:
             over.set_result(None)
 

@@ -38,7 +38,9 @@ async def test_one_key_keeps_a_turn_as_a_fact_and_one_forgets_it(store, person):
         await alice.press("ctrl+x")
         await alice.sees("Forget this conversation?", "Its 1 turn will be erased")
         await alice.press("enter")
-        await alice.sees("Forgotten.", "1 found")
+        await alice.sees("Forgotten.")
+        await alice.sees("1 found")
+        assert "no fact" not in alice.shown
     assert [hit.fact.id for hit in store.search.find(person, "exhausted").hits] == [fact.id]
 
 
