@@ -47,15 +47,14 @@ async def _carry_out(app: "Workbench", place: SetupPlace, plan: SetupPlan) -> No
     outcome = await asyncio.to_thread(carry_out, plan, app.show_progress)
     app.report(opening="")
     app.look_for_changes()
-    problems = [*outcome.failures, *(": ".join(one) for one in outcome.learned.problems)]
-    if not (outcome.done or problems):
+    if not (outcome.done or outcome.problems):
         tell(app, "Nothing has changed.", *plan.remarks)
         return
     done = [f"{subject}: {', '.join(parts)}" for subject, parts in outcome.done.items()]
     question = await asyncio.to_thread(question_to_try, place)
     sections = {
         "Done": done,
-        "Not done": problems,
+        "Not done": outcome.problems,
         "Good to know": [*outcome.learned.notices, *outcome.advice],
         "Try next": [f"Restart an agent, and ask it: {question}"],
     }

@@ -63,7 +63,7 @@ def setup(
         print_json(shape | {"notices": [*plan.remarks, *outcome.advice, *outcome.learned.notices]})
     else:
         _print_outcome(outcome, "" if undo else question)
-    for line in (*outcome.failures, *(": ".join(one) for one in outcome.learned.problems)):
+    for line in outcome.problems:
         print(one_line(line, 400), file=sys.stderr)
     if outcome.failures:
         raise Unavailable(f"{plural(len(outcome.failures), 'step')} failed; the others are done")
@@ -85,11 +85,8 @@ def _agree(plan: "SetupPlan", yes: bool, as_json: bool) -> None:
 
 def _print_outcome(outcome: "SetupOutcome", question: str) -> None:
     if not outcome.done:
-        say(
-            *[]
-            if outcome.failures
-            else ["Nothing has changed." if question else "Nothing to undo."]
-        )
+        if not outcome.failures:
+            say("Nothing has changed." if question else "Nothing to undo.")
         return
     _print_aligned("Done", {subject: ", ".join(done) for subject, done in outcome.done.items()})
     sys.stdout.flush()

@@ -14,6 +14,7 @@ from aidememo_mcp.installers.formats import JSON, JSONC, TOML, YAML, ConfigForma
 from aidememo_mcp.tool import Json
 from aidememo_store.base.errors import InvalidInput
 from aidememo_store.base.git.checkout import is_checkout, main_checkout
+from aidememo_store.base.settings import path_from
 from aidememo_store.base.text import quoted
 
 # What even the agents that filter the environment pass on, with Windows's names on the second line.
@@ -42,10 +43,6 @@ class ConfigSlot(NamedTuple):
 
     def read(self) -> Any:
         return self.open().get(self.keys)
-
-
-def _path_from(variable: str, default: str | Path) -> Path:
-    return Path(os.environ.get(variable, "").strip() or default).expanduser().absolute()
 
 
 class AgentClient:
@@ -78,7 +75,7 @@ class AgentClient:
 
     @property
     def folder(self) -> Path:
-        return self.named_folder or _path_from(self.variable, self.default_folder)
+        return self.named_folder or path_from(self.variable, self.default_folder)
 
     def user_slot(self) -> ConfigSlot:
         raise InvalidInput(
@@ -151,7 +148,7 @@ class Claude(AgentClient):
     hooks_file = "settings.json"
 
     def user_slot(self) -> ConfigSlot:
-        return ConfigSlot(_path_from(self.variable, "~") / ".claude.json", JSON, ("mcpServers",))
+        return ConfigSlot(path_from(self.variable, "~") / ".claude.json", JSON, ("mcpServers",))
 
     def project_slot(self, project: Path) -> ConfigSlot:
         """Its "local" scope, which needs no approval and is never committed."""
@@ -233,7 +230,7 @@ class Gemini(AgentClient):
 
     @property
     def folder(self) -> Path:
-        return _path_from(self.variable, "~") / ".gemini"
+        return path_from(self.variable, "~") / ".gemini"
 
     def user_slot(self) -> ConfigSlot:
         return ConfigSlot(self.folder / "settings.json", JSONC, ("mcpServers",))
@@ -276,7 +273,7 @@ class OpenCode(AgentClient):
 
     @property
     def folder(self) -> Path:
-        return _path_from("XDG_CONFIG_HOME", "~/.config") / "opencode"
+        return path_from("XDG_CONFIG_HOME", "~/.config") / "opencode"
 
     def user_slot(self) -> ConfigSlot:
         return self._slot_in(self.folder)
@@ -312,8 +309,8 @@ class Hermes(AgentClient):
     @property
     def folder(self) -> Path:
         """That of the profile which `hermes profile use` chose, unless HERMES_HOME is one."""
-        on_windows = _path_from("LOCALAPPDATA", "~/AppData/Local") / "hermes"
-        root = _path_from(self.variable, on_windows if sys.platform == "win32" else "~/.hermes")
+        on_windows = path_from("LOCALAPPDATA", "~/AppData/Local") / "hermes"
+        root = path_from(self.variable, on_windows if sys.platform == "win32" else "~/.hermes")
         try:
             profile = (root / "active_profile").read_text("utf-8").strip().lower()
         except (OSError, UnicodeError):
@@ -335,10 +332,10 @@ class OpenClaw(AgentClient):
 
     @property
     def folder(self) -> Path:
-        return _path_from(self.variable, _path_from("OPENCLAW_HOME", "~") / ".openclaw")
+        return path_from(self.variable, path_from("OPENCLAW_HOME", "~") / ".openclaw")
 
     def user_slot(self) -> ConfigSlot:
-        path = _path_from("OPENCLAW_CONFIG_PATH", self.folder / "openclaw.json")
+        path = path_from("OPENCLAW_CONFIG_PATH", self.folder / "openclaw.json")
         return ConfigSlot(path, JSONC, ("mcp", "servers"))
 
     def forwarded(self) -> list[str]:

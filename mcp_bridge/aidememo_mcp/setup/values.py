@@ -32,6 +32,11 @@ class SetupOutcome:
     advice: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
 
+    @property
+    def problems(self) -> list[str]:
+        """The steps that failed, and the files that were refused."""
+        return [*self.failures, *(": ".join(one) for one in self.learned.problems)]
+
 
 class SetupStep(NamedTuple):
     subject: str

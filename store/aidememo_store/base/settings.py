@@ -90,6 +90,11 @@ def environment(name: str) -> str | None:
     return os.environ.get(f"AIDEMEMO_{name}", "").strip() or None
 
 
+def path_from(variable: str, default: str | Path) -> Path:
+    """The path in another program's variable, such as CODEX_HOME, or else its default."""
+    return Path(os.environ.get(variable, "").strip() or default).expanduser().absolute()
+
+
 def ambient_caller(source_id: str | None = None, actor_id: str | None = None) -> Caller:
     """The caller that the environment describes, unless the arguments say otherwise."""
     ambient = Caller(environment("SOURCE_ID"), environment("ACTOR_ID"), environment("SESSION_ID"))

@@ -14,10 +14,10 @@ from aidememo_store.activity.history.readers.reader import (
     Record,
     Transcript,
     files_below,
-    folder_from,
     moment,
 )
 from aidememo_store.activity.history.readers.texts import text_of
+from aidememo_store.base.settings import path_from
 from aidememo_store.base.store_files import open_binary
 
 _ADDED_BY_THE_CLIENT = re.compile(
@@ -38,7 +38,7 @@ _EDITORS = "Edit", "Write", "MultiEdit", "NotebookEdit"
 
 class ClaudeReader(Reader):
     def home(self) -> Path:
-        return folder_from("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
+        return path_from("CLAUDE_CONFIG_DIR", "~/.claude") / "projects"
 
     def transcripts(self, place: Path) -> Iterable[Transcript]:
         return files_below(place, lambda name: name.endswith(".jsonl"))

@@ -14,10 +14,10 @@ from aidememo_store.activity.history.readers.reader import (
     Record,
     Transcript,
     files_below,
-    folder_from,
     moment,
 )
 from aidememo_store.activity.history.readers.texts import text_of, turn_key
+from aidememo_store.base.settings import path_from
 from aidememo_store.base.store_files import open_binary
 
 _FOLDERS = "sessions", "archived_sessions"
@@ -28,7 +28,7 @@ _ID_LENGTH, _TIME_IN_AN_ID = 36, 13
 
 class CodexReader(Reader):
     def home(self) -> Path:
-        return folder_from("CODEX_HOME", "~/.codex")
+        return path_from("CODEX_HOME", "~/.codex")
 
     def transcripts(self, place: Path) -> Iterable[Transcript]:
         # Its home also holds other lines of JSON, and whole checkouts.

@@ -22,9 +22,9 @@ from aidememo_store.activity.history.readers.reader import (
     Record,
     Transcript,
     files_below,
-    folder_from,
     moment,
 )
+from aidememo_store.base.settings import path_from
 from aidememo_store.base.store_files import read_bytes
 from aidememo_store.memory.turns.values import TurnStep
 
@@ -36,7 +36,7 @@ class GeminiReader(Reader):
     names_branches = False
 
     def home(self) -> Path:
-        return folder_from("GEMINI_CLI_HOME", "~") / ".gemini" / "tmp"
+        return path_from("GEMINI_CLI_HOME", "~") / ".gemini" / "tmp"
 
     def transcripts(self, place: Path) -> Iterable[Transcript]:
         # A project's folder also holds logs and tools' outputs.

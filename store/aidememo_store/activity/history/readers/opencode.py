@@ -22,9 +22,9 @@ from aidememo_store.activity.history.readers.reader import (
     Reading,
     Record,
     Transcript,
-    folder_from,
 )
 from aidememo_store.base.errors import InvalidInput
+from aidememo_store.base.settings import path_from
 from aidememo_store.base.sqlite_files import open_read_only
 from aidememo_store.base.store_files import refuse_store_file
 
@@ -47,7 +47,7 @@ class OpencodeReader(Reader):
     names_branches = False
 
     def home(self) -> Path:
-        folder = folder_from("XDG_DATA_HOME", "~/.local/share") / "opencode"
+        folder = path_from("XDG_DATA_HOME", "~/.local/share") / "opencode"
         return folder / os.environ.get("OPENCODE_DB", "")
 
     def transcripts(self, place: Path) -> Iterable[Transcript]:

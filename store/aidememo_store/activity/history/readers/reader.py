@@ -97,7 +97,3 @@ def moment(text: object) -> int:
         return 0
     at = int((read if read.tzinfo else read.replace(tzinfo=UTC)).timestamp() * 1000)
     return at if at > 0 and is_in_calendar(at) else 0
-
-
-def folder_from(variable: str, default: str) -> Path:
-    return Path(os.environ.get(variable, "").strip() or default).expanduser().absolute()
